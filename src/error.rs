@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use crate::table::Diagnostic;
+use crate::diagnostic::Diagnostic;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -62,6 +62,10 @@ impl Error {
 /// The id of the prereg that a file under `sealed/` or `results/` belongs to.
 fn owner(file: &Path) -> Option<&str> {
     let is_top = |folder: &Path| folder.ends_with("sealed") || folder.ends_with("results");
-    let name = file.ancestors().find(|path| path.parent().is_some_and(is_top))?.file_name()?.to_str()?;
+    let name = file
+        .ancestors()
+        .find(|path| path.parent().is_some_and(is_top))?
+        .file_name()?
+        .to_str()?;
     Some(name.trim_end_matches(".lock.json").trim_end_matches(".runs.jsonl"))
 }

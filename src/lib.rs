@@ -4,17 +4,25 @@
 //! has one public item, [`main`].
 
 // A module imports only from those above it.
+mod words;
+
+mod diagnostic;
+
+mod error;
+
+mod store;
+
 mod stats;
 
 mod causal;
 
 mod trial;
 
+mod yaml;
+
+mod setting;
+
 mod table;
-
-mod error;
-
-mod store;
 
 mod endpoint;
 
@@ -28,6 +36,8 @@ mod prereg;
 
 mod journal;
 
+mod analysis;
+
 mod seal;
 
 mod runner;
@@ -38,7 +48,7 @@ mod foreign;
 
 mod report;
 
-mod reference;
+mod demo;
 
 mod cli;
 

@@ -26,8 +26,10 @@ pub async fn http(base_url: &str, model: &str, items: usize, in_flight: usize, i
     let worker = async || {
         while next.get() < 2 * items {
             let trial = next.replace(next.get() + 1);
-            let (system, question) =
-                (["Answer briefly.", "Answer carefully."][trial % 2], format!("What is {} + 7?", trial / 2));
+            let (system, question) = (
+                ["Answer briefly.", "Answer carefully."][trial % 2],
+                format!("What is {} + 7?", trial / 2),
+            );
             let reply = ask(json!({"model": model, "messages": [{"role": "system", "content": system}, {"role": "user", "content": question}]})).await;
             if !is_judged {
                 continue;
@@ -42,8 +44,17 @@ pub async fn http(base_url: &str, model: &str, items: usize, in_flight: usize, i
 
 pub fn spawn(calls: usize) {
     for call in 0..calls {
-        let mut child = Command::new("cat").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(format!("What is {call} + 7?").as_bytes()).unwrap();
+        let mut child = Command::new("cat")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(format!("What is {call} + 7?").as_bytes())
+            .unwrap();
         assert!(child.wait_with_output().unwrap().status.success());
     }
 }

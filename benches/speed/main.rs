@@ -34,9 +34,10 @@ fn main() {
         ["bare-spawn", calls] => bare::spawn(calls.parse().unwrap()),
         // `cargo test --all-targets` starts this program too, without that flag.
         _ if !std::env::args().any(|arg| arg == "--bench") => {}
-        ref names => {
-            MEASURES.iter().filter(|(name, _)| names.is_empty() || names.contains(name)).for_each(|(_, run)| run())
-        }
+        ref names => MEASURES
+            .iter()
+            .filter(|(name, _)| names.is_empty() || names.contains(name))
+            .for_each(|(_, run)| run()),
     }
 }
 
@@ -66,13 +67,19 @@ fn calls() {
         each(bare),
         bench.cpu / bare.cpu
     );
-    println!("peak memory: {:.1} MB, the bare loop {:.1} MB", bench.megabytes, bare.megabytes);
+    println!(
+        "peak memory: {:.1} MB, the bare loop {:.1} MB",
+        bench.megabytes, bare.megabytes
+    );
 }
 
 fn wall() {
     const ITEMS: usize = 40_000;
     let server = Server::start();
-    for (model, mean_latency) in [("slow", 0.2), ("uneven", 0.2 * (1.0 + 9.0 / server::ONE_SLOWER_IN as f64))] {
+    for (model, mean_latency) in [
+        ("slow", 0.2),
+        ("uneven", 0.2 * (1.0 + 9.0 / server::ONE_SLOWER_IN as f64)),
+    ] {
         let took =
             measure(&mut Project::sums(ITEMS, &server.endpoint(model, IN_FLIGHT), None).bench(&["run", "T"])).wall;
         let ideal = (2 * ITEMS) as f64 * mean_latency / IN_FLIGHT as f64;
@@ -97,10 +104,15 @@ fn million() {
         whole.cpu,
         whole.cpu / tenth.cpu
     );
-    let journals = std::fs::read_dir(project.path("results/T/001/journal")).unwrap().map(|entry| entry.unwrap().path());
+    let journals = std::fs::read_dir(project.path("results/T/001/journal"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     let journals: Vec<_> = journals.collect();
     let [gate, hash] = medians(3, || {
-        [measure(&mut project.bench(&["gate", "T"])), measure(Command::new("sha256sum").args(&journals))]
+        [
+            measure(&mut project.bench(&["gate", "T"])),
+            measure(Command::new("sha256sum").args(&journals)),
+        ]
     });
     println!(
         "gate on them: {:.1} s, sha256sum {:.1} s: {:.1} times, in {:.0} MB",
@@ -115,7 +127,10 @@ fn command() {
     const ITEMS: usize = 1000;
     let [bench, bare] = medians(5, || {
         let project = Project::sums(ITEMS, "{kind: command, run: [cat]}", None);
-        [measure(&mut project.bench(&["run", "T"])), measure(again("bare-spawn").arg((2 * ITEMS).to_string()))]
+        [
+            measure(&mut project.bench(&["run", "T"])),
+            measure(again("bare-spawn").arg((2 * ITEMS).to_string())),
+        ]
     });
     let each = |usage: Usage| usage.cpu / (2 * ITEMS) as f64 * 1e3;
     println!(
@@ -128,12 +143,19 @@ fn command() {
 
 /// Takes the cases in the file that `ORACLE_CASES` names, or else generated worlds of 30 variables.
 fn oracle() {
-    let project = Project::generated("{kind: scm, strata: [seeing, doing, imagining], variables: [30, 30]}", 150);
+    let project = Project::generated(
+        "{kind: scm, strata: [seeing, doing, imagining], variables: [30, 30]}",
+        150,
+    );
     let generated = || project.bench(&["items", "T"]).output().unwrap().stdout;
     let cases = std::env::var_os("ORACLE_CASES").map_or_else(generated, |file| std::fs::read(file).unwrap());
     std::fs::write(project.path("cases.jsonl"), &cases).unwrap();
     let [usage, _] = medians(9, || [measure(&mut project.bench(&["oracle", "cases.jsonl"])); 2]);
-    println!("oracle on {} cases: {:.3} s of CPU", cases.iter().filter(|byte| **byte == b'\n').count(), usage.cpu);
+    println!(
+        "oracle on {} cases: {:.3} s of CPU",
+        cases.iter().filter(|byte| **byte == b'\n').count(),
+        usage.cpu
+    );
 }
 
 fn graph() {

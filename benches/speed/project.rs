@@ -12,7 +12,9 @@ pub struct Project(TempDir);
 impl Project {
     /// Two arms on so many sums. With a judge, or with a server's seat, the second arm ships.
     pub fn sums(items: usize, seat: &str, judge: Option<&str>) -> Self {
-        let (judge, score) = judge.map_or((String::new(), "number"), |judge| (format!(", judge: {judge}"), "judge"));
+        let (judge, score) = judge.map_or((String::new(), "number"), |judge| {
+            (format!(", judge: {judge}"), "judge")
+        });
         let project = Self::with(
             &format!("{{seat: {seat}{judge}}}"),
             &format!("{{suite: {{kind: questions, file: sums.csv, score: {score}}}}}"),
@@ -48,7 +50,12 @@ impl Project {
         let name = |node: usize| format!("service {} fault {}", node % 997, node / 997);
         let link = |link: usize| {
             let (from, step) = (link / 2, 1 + link.wrapping_mul(2_654_435_761) % 1000);
-            format!("{},{},{}", name(from), name(from + step), if link.is_multiple_of(4) { "-" } else { "+" })
+            format!(
+                "{},{},{}",
+                name(from),
+                name(from + step),
+                if link.is_multiple_of(4) { "-" } else { "+" }
+            )
         };
         self.write("links.csv", "from,to,sign", (0..links).map(link));
     }

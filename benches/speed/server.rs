@@ -20,12 +20,19 @@ pub struct Server {
 impl Server {
     pub fn start() -> Self {
         let mut process = crate::usage::again("serve").stdout(Stdio::piped()).spawn().unwrap();
-        let url = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let url = BufReader::new(process.stdout.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
         Self { process, url }
     }
 
     pub fn endpoint(&self, model: &str, concurrency: usize) -> String {
-        format!("{{kind: openai, base_url: '{}', model: {model}, concurrency: {concurrency}}}", self.url)
+        format!(
+            "{{kind: openai, base_url: '{}', model: {model}, concurrency: {concurrency}}}",
+            self.url
+        )
     }
 }
 
@@ -56,8 +63,10 @@ async fn answer_all(stream: TcpStream) -> std::io::Result<()> {
             let mut body = vec![0; length];
             stream.read_exact(&mut body).await?;
             let reply = answer(&serde_json::from_slice(&body)?).await.to_string();
-            let head =
-                format!("HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: {}\r\n\r\n", reply.len());
+            let head = format!(
+                "HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: {}\r\n\r\n",
+                reply.len()
+            );
             stream.write_all((head + &reply).as_bytes()).await?;
         }
         line.clear();

@@ -30,7 +30,11 @@ impl Dag {
             }
         }
         let Some(mut node) = waiting.iter().position(|&parents| parents > 0) else {
-            return Ok(Self { parents, children, order });
+            return Ok(Self {
+                parents,
+                children,
+                order,
+            });
         };
         let (mut path, mut place) = (Vec::new(), vec![None; parents.len()]);
         loop {
@@ -39,7 +43,10 @@ impl Dag {
             }
             place[node] = Some(path.len());
             path.push(node);
-            node = *parents[node].iter().find(|&&parent| waiting[parent] > 0).expect("it waits for a parent");
+            node = *parents[node]
+                .iter()
+                .find(|&&parent| waiting[parent] > 0)
+                .expect("it waits for a parent");
         }
     }
 

@@ -5,7 +5,11 @@ pub enum OracleError {
     #[error("this is not a case; give either `world` and `query`, or `graph` and `ask`")]
     NotACase,
     #[error("cannot read `{key}`: {problem}; write it like {example}")]
-    Shape { key: &'static str, problem: String, example: &'static str },
+    Shape {
+        key: &'static str,
+        problem: String,
+        example: &'static str,
+    },
     #[error("the probability of `{coin}` is {written}; write a number from 0 to 1, such as \"3/10\" or 0.3")]
     Probability { coin: String, written: String },
     #[error("`{0}` cannot be a name; use letters, digits and `_`, and none of and, or, xor, not, true, false")]
@@ -13,7 +17,11 @@ pub enum OracleError {
     #[error("`{0}` is both a coin and a variable; rename one of them")]
     Twice(String),
     #[error("{place} names `{name}`, which does not exist; correct it, or add it to {list}")]
-    Unknown { place: String, name: String, list: &'static str },
+    Unknown {
+        place: String,
+        name: String,
+        list: &'static str,
+    },
     #[error("the rule of `{variable}` {problem}; write it like `(a and not b) or c`, with and, or, xor, not")]
     Rule { variable: String, problem: String },
     #[error("there is a cycle, {}; remove one of its links", round(.0))]
@@ -36,6 +44,11 @@ pub enum OracleError {
 fn round(names: &[String]) -> String {
     const SHOWN: usize = 12;
     let gap = (names.len() > SHOWN).then_some("…");
-    let shown = names.iter().take(SHOWN).map(String::as_str).chain(gap).chain(names.first().map(String::as_str));
+    let shown = names
+        .iter()
+        .take(SHOWN)
+        .map(String::as_str)
+        .chain(gap)
+        .chain(names.first().map(String::as_str));
     shown.collect::<Vec<_>>().join(" -> ")
 }

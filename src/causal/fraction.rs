@@ -12,7 +12,10 @@ pub fn fraction(text: &str) -> Option<BigRational> {
     if text.len() > LONGEST {
         return None;
     }
-    let (text, whole) = text.trim().strip_suffix('%').map_or((text, 1), |per_cent| (per_cent, 100));
+    let (text, whole) = text
+        .trim()
+        .strip_suffix('%')
+        .map_or((text, 1), |per_cent| (per_cent, 100));
     let (above, below) = text.split_once('/').unwrap_or((text, "1"));
     let below = decimal(below).filter(|below| !below.is_zero())?;
     Some(decimal(above)? / (below * BigInt::from(whole)))
@@ -23,7 +26,10 @@ fn decimal(text: &str) -> Option<BigRational> {
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let (units, places) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let digits = Some([units, places].concat()).filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()))?;
-    let exponent = exponent.parse::<i32>().ok().filter(|exponent| exponent.unsigned_abs() as usize <= LONGEST)?;
+    let exponent = exponent
+        .parse::<i32>()
+        .ok()
+        .filter(|exponent| exponent.unsigned_abs() as usize <= LONGEST)?;
     let scale = BigRational::from_integer(10.into()).pow(exponent - i32::try_from(places.len()).ok()?);
     Some(scale * digits.parse::<BigInt>().ok()?)
 }
@@ -41,7 +47,18 @@ mod tests {
 
     #[test]
     fn what_is_no_number_is_not_read() {
-        for text in ["", ".", "1/0", "-0.3", "1/2/3", "1_0", "half", "1e999999999", "0.3.1", &"1".repeat(3000)] {
+        for text in [
+            "",
+            ".",
+            "1/0",
+            "-0.3",
+            "1/2/3",
+            "1_0",
+            "half",
+            "1e999999999",
+            "0.3.1",
+            &"1".repeat(3000),
+        ] {
             assert_eq!(fraction(text), None, "{text}");
         }
     }

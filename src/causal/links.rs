@@ -82,7 +82,14 @@ impl Sign {
 impl Link {
     /// A stated link with no source.
     pub fn new(from: impl Into<String>, to: impl Into<String>, sign: Sign) -> Self {
-        Self { from: from.into(), to: to.into(), sign, source: None, source_text: None, stated: true }
+        Self {
+            from: from.into(),
+            to: to.into(),
+            sign,
+            source: None,
+            source_text: None,
+            stated: true,
+        }
     }
 
     /// The link as an item's `truth` and a tool's `links` hold it.
@@ -97,7 +104,11 @@ impl Link {
             Value::Number(number) => Some(number.to_string()),
             _ => None,
         };
-        let sign = if link["sign"].is_null() { Sign::Causes } else { Sign::parse(&text("sign")?)? };
+        let sign = if link["sign"].is_null() {
+            Sign::Causes
+        } else {
+            Sign::parse(&text("sign")?)?
+        };
         Some(Self::new(text("from")?, text("to")?, sign))
     }
 
@@ -110,18 +121,31 @@ impl Link {
 impl fmt::Display for Link {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let one_line = |name: &str| name.split_whitespace().collect::<Vec<_>>().join(" ");
-        write!(f, "{} -causes({})-> {}", one_line(&self.from), self.sign.symbol(), one_line(&self.to))
+        write!(
+            f,
+            "{} -causes({})-> {}",
+            one_line(&self.from),
+            self.sign.symbol(),
+            one_line(&self.to)
+        )
     }
 }
 
 impl LinkGraph {
     pub fn new(links: Vec<Link>) -> Self {
-        let spellings: Vec<&str> = links.iter().flat_map(|link| [link.from.as_str(), link.to.as_str()]).collect();
+        let spellings: Vec<&str> = links
+            .iter()
+            .flat_map(|link| [link.from.as_str(), link.to.as_str()])
+            .collect();
         let (names, nodes) = Names::of(&spellings);
         let mut edges: Vec<Edge> = links
             .into_iter()
             .zip(nodes.chunks(2))
-            .map(|(link, ends)| Edge { from: ends[0], to: ends[1], link })
+            .map(|(link, ends)| Edge {
+                from: ends[0],
+                to: ends[1],
+                link,
+            })
             .collect();
         edges.sort_unstable();
         edges.dedup();
@@ -133,7 +157,14 @@ impl LinkGraph {
             (0..names.len()).for_each(|node| starts[node + 1] += starts[node]);
             starts
         });
-        Self { names, edges, by_target, outgoing_starts, incoming_starts, reach: OnceLock::new() }
+        Self {
+            names,
+            edges,
+            by_target,
+            outgoing_starts,
+            incoming_starts,
+            reach: OnceLock::new(),
+        }
     }
 
     pub fn nodes(&self) -> impl ExactSizeIterator<Item = Node> + use<> {
@@ -164,7 +195,9 @@ impl LinkGraph {
     }
 
     pub fn incoming(&self, to: Node) -> impl ExactSizeIterator<Item = &Edge> {
-        self.by_target[self.incoming_starts[to.0]..self.incoming_starts[to.0 + 1]].iter().map(|&at| &self.edges[at])
+        self.by_target[self.incoming_starts[to.0]..self.incoming_starts[to.0 + 1]]
+            .iter()
+            .map(|&at| &self.edges[at])
     }
 
     /// The edges in this one direction.
@@ -175,7 +208,9 @@ impl LinkGraph {
 
     /// The edges from `a` to `b`, then those from `b` to `a`.
     pub fn between(&self, a: Node, b: Node) -> impl Iterator<Item = &Edge> {
-        self.joining(a, b).iter().chain(if a == b { &[] } else { self.joining(b, a) })
+        self.joining(a, b)
+            .iter()
+            .chain(if a == b { &[] } else { self.joining(b, a) })
     }
 
     /// Whether a link with this direction and sign is recorded.

@@ -11,8 +11,15 @@ use super::world::World;
 pub fn answer(case: &Value) -> Result<Value, OracleError> {
     match ["world", "query", "graph", "ask"].map(|key| case.get(key).filter(|part| !part.is_null())) {
         [Some(world), Some(query), None, None] => {
-            let query = part("query", query, r#"{"target": "y", "given": {"x": false}, "do": {"x": true}}"#)?;
-            Ok(World::read(world)?.probability(&query)?.map(|probability| probability.to_string()).into())
+            let query = part(
+                "query",
+                query,
+                r#"{"target": "y", "given": {"x": false}, "do": {"x": true}}"#,
+            )?;
+            Ok(World::read(world)?
+                .probability(&query)?
+                .map(|probability| probability.to_string())
+                .into())
         }
         [None, None, Some(graph), Some(ask)] => Graph::read(graph)?.answer(ask),
         _ => Err(OracleError::NotACase),

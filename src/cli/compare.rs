@@ -34,6 +34,10 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<Exit> {
         let rows = foreign::read_scores(&self.files, self.metric.as_deref())?;
-        console.summary(None, &foreign::compare(&rows, self.against.as_deref(), self.level, self.tolerate_voids)?, None)
+        console.summary(
+            None,
+            &foreign::compare(&rows, self.against.as_deref(), self.level, self.tolerate_voids)?,
+            None,
+        )
     }
 }

@@ -8,6 +8,7 @@ use anstyle::AnsiColor;
 use serde::Serialize;
 
 use super::Exit;
+use crate::diagnostic::{Diagnostic, from_here};
 use crate::error::{Error, Result};
 use crate::journal::Run;
 use crate::prereg::Plan;
@@ -15,7 +16,6 @@ use crate::report::{self, Block, printable};
 use crate::seal::Seal;
 use crate::store::write_file;
 use crate::summary::Summary;
-use crate::table::{Diagnostic, from_here};
 
 pub struct Console {
     pub json: bool,
@@ -50,12 +50,23 @@ impl Console {
     /// The same for text with colour codes, which reach only a terminal that wants them.
     pub fn styled(&self, file: Option<&Path>, text: &str) -> Result<()> {
         let in_colour = file.is_none() && AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
-        self.print(file, &if in_colour { text.to_owned() } else { anstream::adapter::strip_str(text).to_string() })
+        self.print(
+            file,
+            &if in_colour {
+                text.to_owned()
+            } else {
+                anstream::adapter::strip_str(text).to_string()
+            },
+        )
     }
 
     /// Prints `value` under `--json`, and otherwise the blocks for people.
     pub fn result(&self, value: &impl Serialize, blocks: impl FnOnce() -> Vec<Block>) -> Result<()> {
-        if self.json { self.print(None, &pretty(value)) } else { self.styled(None, &report::blocks(&blocks(), "")) }
+        if self.json {
+            self.print(None, &pretty(value))
+        } else {
+            self.styled(None, &report::blocks(&blocks(), ""))
+        }
     }
 
     pub fn summary(&self, file: Option<&Path>, summary: &Summary, plan: Option<&Plan>) -> Result<Exit> {
@@ -109,7 +120,10 @@ fn say(text: &str) {
 
 /// The CSV writer wraps the error that it met.
 fn is_closed_pipe(error: &io::Error) -> bool {
-    let wrapped = error.get_ref().and_then(|inner| inner.downcast_ref::<csv::Error>()).map(csv::Error::kind);
+    let wrapped = error
+        .get_ref()
+        .and_then(|inner| inner.downcast_ref::<csv::Error>())
+        .map(csv::Error::kind);
     error.kind() == io::ErrorKind::BrokenPipe
         || matches!(wrapped, Some(csv::ErrorKind::Io(inner)) if is_closed_pipe(inner))
 }

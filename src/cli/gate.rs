@@ -5,12 +5,12 @@ use serde_json::json;
 
 use super::console::pretty;
 use super::{Console, Exit};
+use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::prereg::{Plan, Prereg};
 use crate::report;
 use crate::seal::{Overrides, gating_run};
 use crate::summary::Summary;
-use crate::table::Diagnostic;
 use crate::trial::{Switch, Switches};
 
 /// Apply the ship rules, and write the flags
@@ -62,8 +62,14 @@ impl Args {
             return Ok(exit);
         }
         if self.format == Some(Format::Junit) && !plan.rules.is_empty() {
-            let why = summary.map_or_else(|error| Some(error.diagnostic().problem().to_owned()), Summary::no_result);
-            let result = summary.ok().filter(|summary| summary.gates()).ok_or(why.as_deref().unwrap_or_default());
+            let why = summary.map_or_else(
+                |error| Some(error.diagnostic().problem().to_owned()),
+                Summary::no_result,
+            );
+            let result = summary
+                .ok()
+                .filter(|summary| summary.gates())
+                .ok_or(why.as_deref().unwrap_or_default());
             console.print(self.out.as_deref(), &report::junit(plan, result))?;
         }
         match found? {
@@ -78,10 +84,17 @@ impl Args {
 
     /// The exit code that an override gives `--switch` when no run gates, if there is one.
     fn by_override(&self, console: &Console, prereg: &Prereg, summary: Option<&Summary>) -> Result<Option<Exit>> {
-        let Some(name) = self.switch.as_ref().filter(|_| self.format != Some(Format::Junit)) else { return Ok(None) };
+        let Some(name) = self.switch.as_ref().filter(|_| self.format != Some(Format::Junit)) else {
+            return Ok(None);
+        };
         let without_run = Summary::without_run(&prereg.plan, Overrides::read(&prereg.root)?);
-        let Some(call) = without_run.overrides.get(name) else { return Ok(None) };
-        console.note(&format!("No run gates, and an override sets {name}={}: {}", call.value, call.reason));
+        let Some(call) = without_run.overrides.get(name) else {
+            return Ok(None);
+        };
+        console.note(&format!(
+            "No run gates, and an override sets {name}={}: {}",
+            call.value, call.reason
+        ));
         let exit = switch_exit(name, &call.value)?;
         if console.json {
             let json = summary.map_or_else(|| pretty(&json!({"switches": {name: call.value}})), pretty);
@@ -119,7 +132,11 @@ impl Args {
         for (name, call) in &summary.overrides {
             console.note(&format!("override: {name}={}: {}", call.value, call.reason));
         }
-        summary.deviations.iter().chain(&summary.warnings).for_each(|line| console.warn(line));
+        summary
+            .deviations
+            .iter()
+            .chain(&summary.warnings)
+            .for_each(|line| console.warn(line));
         Ok(exit)
     }
 
@@ -128,20 +145,29 @@ impl Args {
         switches.retain(|name, _| self.switch.as_ref().is_none_or(|only| only == name));
         match self.format {
             Some(Format::Env) | None => {
-                for name in switches.keys().filter(|name| self.format.is_some() && !report::is_shell_name(name)) {
-                    console.warn(&format!("`{name}` cannot be a shell's variable, so `source` will not set it"));
+                for name in switches
+                    .keys()
+                    .filter(|name| self.format.is_some() && !report::is_shell_name(name))
+                {
+                    console.warn(&format!(
+                        "`{name}` cannot be a shell's variable, so `source` will not set it"
+                    ));
                 }
                 console.print(self.out.as_deref(), &report::env(&switches))
             }
             Some(Format::Flagd) => console.print(self.out.as_deref(), &report::flagd(&switches)),
             Some(Format::Junit) => Ok(()),
             Some(Format::Github) => {
-                let file = self
-                    .out
-                    .clone()
-                    .or_else(|| std::env::var_os("GITHUB_OUTPUT").filter(|file| !file.is_empty()).map(PathBuf::from));
+                let file = self.out.clone().or_else(|| {
+                    std::env::var_os("GITHUB_OUTPUT")
+                        .filter(|file| !file.is_empty())
+                        .map(PathBuf::from)
+                });
                 let file = file.ok_or_else(|| {
-                    Diagnostic::new("GITHUB_OUTPUT is not set", "run this in GitHub Actions, or name a file with --out")
+                    Diagnostic::new(
+                        "GITHUB_OUTPUT is not set",
+                        "run this in GitHub Actions, or name a file with --out",
+                    )
                 })?;
                 let appended = std::fs::File::options().append(true).create(true).open(&file);
                 appended

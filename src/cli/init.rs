@@ -5,9 +5,9 @@ use serde_json::json;
 
 use super::schema::Subject;
 use super::{Console, Exit};
+use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::store::write_file;
-use crate::table::Diagnostic;
 
 const IGNORED: &str = "# Frozen items stay out of git; they are drawn again from the seal.\nsealed/*/\n# Dev runs are scratch work.\nresults/*/dev-*/\n";
 
@@ -41,8 +41,10 @@ impl Args {
             ("schemas/prereg.schema.json", Subject::Prereg.schema()),
             ("schemas/suite.schema.json", Subject::Suite.schema()),
         ];
-        if let Some(file) =
-            files.iter().map(|(name, _)| self.folder.join(name)).find(|file| file.symlink_metadata().is_ok())
+        if let Some(file) = files
+            .iter()
+            .map(|(name, _)| self.folder.join(name))
+            .find(|file| file.symlink_metadata().is_ok())
         {
             return Err(Diagnostic::new(
                 "this file exists already, so nothing was written",
@@ -56,7 +58,10 @@ impl Args {
         }
         let ignore = self.folder.join(".gitignore");
         let before = std::fs::read(&ignore).unwrap_or_default();
-        if !before.split(|byte| *byte == b'\n').any(|line| line.trim_ascii() == b"sealed/*/") {
+        if !before
+            .split(|byte| *byte == b'\n')
+            .any(|line| line.trim_ascii() == b"sealed/*/")
+        {
             let gap = if before.is_empty() { "" } else { "\n" };
             let file = std::fs::File::options().append(true).create(true).open(&ignore);
             file.and_then(|mut file| write!(file, "{gap}{IGNORED}"))
@@ -68,7 +73,14 @@ impl Args {
             self.folder.canonicalize().unwrap_or(self.folder).display(),
             names.join("\n  ")
         );
-        console.print(None, &if console.json { super::console::pretty(&json!({"files": names})) } else { text })?;
+        console.print(
+            None,
+            &if console.json {
+                super::console::pretty(&json!({"files": names}))
+            } else {
+                text
+            },
+        )?;
         Ok(Exit::Done)
     }
 }

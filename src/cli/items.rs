@@ -20,13 +20,20 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<Exit> {
         let prereg = Prereg::find(&self.id)?;
-        let Draft { snapshot, items } = if self.held_out { held_out(console, &prereg)? } else { Draft::dev(&prereg)? };
+        let Draft { snapshot, items } = if self.held_out {
+            held_out(console, &prereg)?
+        } else {
+            Draft::dev(&prereg)?
+        };
         console.write(None, |out| {
             for track in snapshot.tracks.keys() {
                 for item in items.read(track).map_err(io::Error::other)? {
                     let mut line = Fields::from_iter([("track".to_owned(), track.as_str().into())]);
                     line.extend(
-                        item.map_err(io::Error::other)?.columns.into_iter().filter(|(column, _)| column != "track"),
+                        item.map_err(io::Error::other)?
+                            .columns
+                            .into_iter()
+                            .filter(|(column, _)| column != "track"),
                     );
                     writeln!(out, "{}", serde_json::Value::Object(line))?;
                 }
@@ -39,7 +46,10 @@ impl Args {
 
 fn held_out(console: &Console, prereg: &Prereg) -> Result<Draft> {
     let draft = match Seal::open(prereg)? {
-        Some(seal) => Draft { items: Items::of(&seal)?, snapshot: seal.lock.snapshot },
+        Some(seal) => Draft {
+            items: Items::of(&seal)?,
+            snapshot: seal.lock.snapshot,
+        },
         None => Draft::held_out(prereg)?,
     };
     if draft.snapshot.tracks.values().any(|drawn| drawn.held_out_set.is_some()) {

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use super::{Console, Exit};
 use crate::error::Result;
 use crate::prereg::Prereg;
-use crate::seal::{self, Claim, Seal};
+use crate::seal::{self, Seal, WriteLock};
 
 /// Join the shards of a run
 ///
@@ -21,7 +21,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<Exit> {
         let prereg = Prereg::find(&self.id)?;
-        let claim = Claim::sealed(&prereg.root, &prereg.plan.id, None)?;
+        let claim = WriteLock::sealed(&prereg.root, &prereg.plan.id, None)?;
         let mut seal = Seal::require(&prereg)?;
         let run = seal::merge(&prereg, &mut seal, &claim, &self.folders)?;
         console.conclude(&run, Some(&seal))

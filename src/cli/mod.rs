@@ -102,7 +102,11 @@ impl Exit {
     }
 
     fn of_summary(summary: &Summary) -> Self {
-        if summary.stale.is_empty() { Self::of_status(summary.status) } else { Self::Incomplete }
+        if summary.stale.is_empty() {
+            Self::of_status(summary.status)
+        } else {
+            Self::Incomplete
+        }
     }
 }
 
@@ -114,8 +118,13 @@ pub fn main() -> ExitCode {
         // Each call in flight takes one to four descriptors, and some systems start with 256. A refusal costs nothing.
         let limit = getrlimit(Resource::Nofile);
         let wanted = limit.maximum.unwrap_or(u64::MAX).min(10_240);
-        let _ =
-            setrlimit(Resource::Nofile, Rlimit { current: limit.current.map(|current| current.max(wanted)), ..limit });
+        let _ = setrlimit(
+            Resource::Nofile,
+            Rlimit {
+                current: limit.current.map(|current| current.max(wanted)),
+                ..limit
+            },
+        );
     }
     let result = match command {
         Command::Init(args) => args.run(console),
@@ -143,5 +152,7 @@ pub fn main() -> ExitCode {
 
 /// Reads `--reason`, which goes on record and so must say something.
 fn reason(text: &str) -> Result<String, &'static str> {
-    Some(text.trim().to_owned()).filter(|text| !text.is_empty()).ok_or("say why, in a few words")
+    Some(text.trim().to_owned())
+        .filter(|text| !text.is_empty())
+        .ok_or("say why, in a few words")
 }

@@ -4,8 +4,9 @@ use serde_json::{Value, json};
 
 use super::{Console, Exit};
 use crate::causal;
+use crate::diagnostic::Diagnostic;
 use crate::error::Result;
-use crate::table::{Diagnostic, read_text};
+use crate::table::read_text;
 
 /// Answer causal questions exactly
 ///
@@ -21,14 +22,15 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<Exit> {
         let mut answers = String::new();
-        let answered =
-            read_text(&self.file, None)?.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()).try_for_each(
-                |(line, number)| {
-                    let answer = answer(line, number).map_err(|mistake| mistake.in_file(&self.file).at_line(number))?;
-                    answers += &format!("{answer}\n");
-                    Ok::<_, Diagnostic>(())
-                },
-            );
+        let answered = read_text(&self.file, None)?
+            .lines()
+            .zip(1..)
+            .filter(|(line, _)| !line.trim().is_empty())
+            .try_for_each(|(line, number)| {
+                let answer = answer(line, number).map_err(|mistake| mistake.in_file(&self.file).at_line(number))?;
+                answers += &format!("{answer}\n");
+                Ok::<_, Diagnostic>(())
+            });
         console.print(None, &answers)?;
         answered?;
         Ok(Exit::Done)

@@ -1,11 +1,11 @@
 use serde_json::json;
 
 use super::{Console, Exit};
+use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::prereg::{Prereg, Root};
 use crate::report::Block;
 use crate::seal::Overrides;
-use crate::table::Diagnostic;
 use crate::trial::Switch;
 
 /// Set a switch by an operator's call, on record
@@ -17,7 +17,11 @@ use crate::trial::Switch;
 )]
 pub struct Args {
     /// The switch and its value
-    #[arg(value_name = "NAME=VALUE", required_unless_present = "clear", conflicts_with = "clear")]
+    #[arg(
+        value_name = "NAME=VALUE",
+        required_unless_present = "clear",
+        conflicts_with = "clear"
+    )]
     setting: Option<String>,
     /// End this switch's override
     #[arg(long, value_name = "NAME")]
@@ -31,7 +35,10 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<Exit> {
         let root = Root::around_here()?;
         let in_force = Overrides::read(&root)?.0;
-        let (name, value) = match (&self.clear, self.setting.as_deref().and_then(|setting| setting.split_once('='))) {
+        let (name, value) = match (
+            &self.clear,
+            self.setting.as_deref().and_then(|setting| setting.split_once('=')),
+        ) {
             (Some(name), _) if !in_force.contains_key(name) => {
                 return Err(Diagnostic::new(
                     format!("`{name}` has no override"),
@@ -43,15 +50,17 @@ impl Args {
             (None, Some((name, value))) if !value.is_empty() => (name, Some(checked(&root, name, value)?)),
             _ => {
                 return Err(
-                    Diagnostic::new("this is not a switch and its value", "write NAME=VALUE, such as NEW=on").into()
+                    Diagnostic::new("this is not a switch and its value", "write NAME=VALUE, such as NEW=on").into(),
                 );
             }
         };
         Overrides::record(&root, name, value.clone(), &self.reason)?;
         console.result(&json!({"switch": name, "value": value, "reason": self.reason}), || {
-            let done = value.as_ref().map_or(format!("{name} follows the ship rules again."), |value| {
-                format!("{name}={value} in every gate, whatever the rules say.")
-            });
+            let done = value
+                .as_ref()
+                .map_or(format!("{name} follows the ship rules again."), |value| {
+                    format!("{name}={value} in every gate, whatever the rules say.")
+                });
             vec![Block::Text(format!("{done} Commit results/overrides.jsonl."))]
         })?;
         Ok(Exit::Done)
@@ -60,9 +69,15 @@ impl Args {
 
 /// A misspelt name or value would be an override that silently does nothing.
 fn checked(root: &Root, name: &str, text: &str) -> std::result::Result<Switch, Diagnostic> {
-    let plans: Vec<_> =
-        root.preregs().iter().filter_map(|(_, file)| Prereg::load(file).ok()).map(|prereg| prereg.plan).collect();
-    let arms = plans.iter().flat_map(|plan| plan.arms.values().map(|arm| &arm.switches).chain([&plan.switches]));
+    let plans: Vec<_> = root
+        .preregs()
+        .iter()
+        .filter_map(|(_, file)| Prereg::load(file).ok())
+        .map(|prereg| prereg.plan)
+        .collect();
+    let arms = plans
+        .iter()
+        .flat_map(|plan| plan.arms.values().map(|arm| &arm.switches).chain([&plan.switches]));
     let known: Vec<&Switch> = arms.filter_map(|switches| switches.get(name)).collect();
     if known.is_empty() {
         let names: indexmap::IndexSet<&String> = plans.iter().flat_map(|plan| plan.switches.keys()).collect();

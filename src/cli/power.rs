@@ -1,12 +1,13 @@
 use serde_json::json;
 
 use super::{Console, Exit};
+use crate::analysis::Unit;
+use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::prereg::read_amount;
 use crate::report::Block;
 use crate::stats::{self, Level, MOST_ITEMS, USUAL_POWER};
-use crate::summary::{Unit, count, percent};
-use crate::table::Diagnostic;
+use crate::words::{count, percent};
 
 /// Give two of items, effect and power, and get the third
 ///
@@ -34,7 +35,8 @@ pub struct Args {
 }
 
 fn signed_share(text: &str) -> std::result::Result<f64, &'static str> {
-    text.strip_prefix('-').map_or_else(|| share(text), |size| share(size).map(|size| -size))
+    text.strip_prefix('-')
+        .map_or_else(|| share(text), |size| share(size).map(|size| -size))
 }
 
 fn share(text: &str) -> std::result::Result<f64, &'static str> {
@@ -59,7 +61,7 @@ impl Args {
             (Some(n), Some(effect), None) => (Some(n), Some(effect), stats::power(n, effect, discordance, level)),
             _ if wanted <= 0.0 || wanted >= 1.0 => {
                 return Err(
-                    Diagnostic::new("this power cannot be reached", "give one between 0 and 1, such as 0.8").into()
+                    Diagnostic::new("this power cannot be reached", "give one between 0 and 1, such as 0.8").into(),
                 );
             }
             (Some(n), None, _) => (Some(n), stats::detectable(n, discordance, wanted, level), wanted),
@@ -79,13 +81,20 @@ impl Args {
                 let gain = effect.map_or("any gain".to_owned(), |effect| {
                     format!("a gain of {}", Unit::Rate.difference(effect).trim_start_matches('+'))
                 });
-                let verb = if n.is_some() && effect.is_some() { "detect" } else { "cannot detect" };
+                let verb = if n.is_some() && effect.is_some() {
+                    "detect"
+                } else {
+                    "cannot detect"
+                };
                 let assumed = format!(
                     "at the {} level, if the arms disagree on {} of items",
                     percent(level.get()),
                     percent(discordance)
                 );
-                vec![Block::Text(format!("{items} {verb} {gain} with {} power, {assumed}.", Unit::Rate.value(power)))]
+                vec![Block::Text(format!(
+                    "{items} {verb} {gain} with {} power, {assumed}.",
+                    Unit::Rate.value(power)
+                ))]
             },
         )?;
         Ok(Exit::Done)

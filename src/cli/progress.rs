@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressStyle};
 
 use super::Console;
+use crate::analysis::Unit;
 use crate::report::printable;
 use crate::runner::{Progress, Watcher};
-use crate::summary::{Unit, count};
-use crate::trial::shorten;
+use crate::words::{count, shorten};
 
 const BETWEEN_LINES: Duration = Duration::from_secs(30);
 
@@ -27,7 +27,10 @@ pub struct Display<'a> {
 
 impl<'a> Display<'a> {
     pub fn new(console: &'a Console) -> Self {
-        let terminal = stderr().is_terminal().then(MultiProgress::new).filter(|bars| !bars.is_hidden());
+        let terminal = stderr()
+            .is_terminal()
+            .then(MultiProgress::new)
+            .filter(|bars| !bars.is_hidden());
         Self {
             console,
             terminal,
@@ -48,20 +51,35 @@ impl<'a> Display<'a> {
 
 impl Watcher for Display<'_> {
     fn progress(&mut self, progress: &Progress<'_>) {
-        let (began, at_start) = self
-            .start
-            .get_or_insert_with(|| (Instant::now(), progress.tracks.iter().map(|(_, done, _)| *done).collect()));
+        let (began, at_start) = self.start.get_or_insert_with(|| {
+            (
+                Instant::now(),
+                progress.tracks.iter().map(|(_, done, _)| *done).collect(),
+            )
+        });
         let (seconds, done_since) = (
             began.elapsed().as_secs_f64(),
-            progress.tracks.iter().map(|(_, done, _)| done).sum::<usize>().saturating_sub(at_start.iter().sum()),
+            progress
+                .tracks
+                .iter()
+                .map(|(_, done, _)| done)
+                .sum::<usize>()
+                .saturating_sub(at_start.iter().sum()),
         );
         let rate = (done_since > 0).then(|| done_since as f64 / seconds.max(0.1));
         // Tracks run one after another, so a track's time left includes those before it.
         let lines = progress.tracks.iter().scan(0, |left, (_, done, all)| {
             *left += all.saturating_sub(*done);
             let pace = rate.filter(|_| done < all).map(|rate| {
-                let shown = if rate < 1.0 { format!("{:.1}/min", rate * 60.0) } else { format!("{rate:.1}/s") };
-                format!(", {shown}, {} left", HumanDuration(Duration::from_secs_f64(*left as f64 / rate)))
+                let shown = if rate < 1.0 {
+                    format!("{:.1}/min", rate * 60.0)
+                } else {
+                    format!("{rate:.1}/s")
+                };
+                format!(
+                    ", {shown}, {} left",
+                    HumanDuration(Duration::from_secs_f64(*left as f64 / rate))
+                )
             });
             Some(format!("{done}/{all} trials{}", pace.unwrap_or_default()))
         });
@@ -70,15 +88,23 @@ impl Watcher for Display<'_> {
             let is_first_wait = progress.waiting.is_some() && !std::mem::replace(&mut self.has_shown_wait, true);
             if is_first_wait || Instant::now() >= self.next_line {
                 self.next_line = Instant::now() + BETWEEN_LINES;
-                let tracks: Vec<String> =
-                    progress.tracks.iter().zip(lines).map(|((name, ..), line)| format!("{name} {line}")).collect();
-                self.console.note(&format!("{}; {}", tracks.join("; "), spend(progress)));
+                let tracks: Vec<String> = progress
+                    .tracks
+                    .iter()
+                    .zip(lines)
+                    .map(|((name, ..), line)| format!("{name} {line}"))
+                    .collect();
+                self.console
+                    .note(&format!("{}; {}", tracks.join("; "), spend(progress)));
             }
             return;
         };
         if self.bars.is_empty() {
-            let style =
-                |template| ProgressStyle::with_template(template).expect("a fixed template").progress_chars("=> ");
+            let style = |template| {
+                ProgressStyle::with_template(template)
+                    .expect("a fixed template")
+                    .progress_chars("=> ")
+            };
             let bars = progress.tracks.iter().map(|(name, _, all)| {
                 ProgressBar::new(*all as u64)
                     .with_prefix((*name).to_owned())
@@ -93,7 +119,10 @@ impl Watcher for Display<'_> {
             bar.set_position(*done as u64);
             bar.set_message(line);
         }
-        self.bars.last().into_iter().for_each(|bar| bar.set_message(spend(progress)));
+        self.bars
+            .last()
+            .into_iter()
+            .for_each(|bar| bar.set_message(spend(progress)));
     }
 
     fn finish(&mut self) {
@@ -118,9 +147,17 @@ fn spend(progress: &Progress<'_>) -> String {
             .then(|| Unit::Usd.value(spent.usd))
             .or((spent.tokens > 0).then(|| count(spent.tokens, "token|s"))),
     );
-    parts.push(format!("{} {}", spent.retries, if spent.retries == 1 { "retry" } else { "retries" }));
+    parts.push(format!(
+        "{} {}",
+        spent.retries,
+        if spent.retries == 1 { "retry" } else { "retries" }
+    ));
     parts.extend(progress.waiting.map(|(calls, wait, why)| {
-        format!("{calls} waiting {:.1} s: {}", wait.as_secs_f64(), shorten(&printable(why).replace('\n', " "), 160))
+        format!(
+            "{calls} waiting {:.1} s: {}",
+            wait.as_secs_f64(),
+            shorten(&printable(why).replace('\n', " "), 160)
+        )
     }));
     parts.join(", ")
 }

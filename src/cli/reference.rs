@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use super::{Console, Exit};
 use crate::causal::LinkGraph;
+use crate::demo::{calculator, channels, e29a, judge, lookup, payments, recall, seat, worlds};
+use crate::diagnostic::Diagnostic;
 use crate::error::Result;
-use crate::reference::{calculator, channels, e29a, judge, lookup, payments, recall, seat, worlds};
 use crate::suite::GraphSource;
-use crate::table::Diagnostic;
 use crate::trial::Switch;
 
 /// The built-in, rule-based systems under test. None is a model
@@ -64,7 +64,9 @@ struct Graph {
 
 impl Graph {
     fn load(self) -> std::result::Result<LinkGraph, Diagnostic> {
-        let file = self.graph.ok_or_else(|| Diagnostic::new("this question needs a link graph", "add --graph FILE"))?;
+        let file = self
+            .graph
+            .ok_or_else(|| Diagnostic::new("this question needs a link graph", "add --graph FILE"))?;
         GraphSource::from_flag(file, self.query).load(Path::new(""))
     }
 }
@@ -76,7 +78,10 @@ impl Args {
             System::Seat(graph) => {
                 let (question, switches) = (
                     input()?,
-                    seat::Switches { lookup_v2: is_on("MEMSTORE_CAUSAL_V2"), routing_v2: is_on("TRIGGER_CAUSAL_V2") },
+                    seat::Switches {
+                        lookup_v2: is_on("MEMSTORE_CAUSAL_V2"),
+                        routing_v2: is_on("TRIGGER_CAUSAL_V2"),
+                    },
                 );
                 match worlds::answer(&question, is_on("CAUSAL_CALCULUS")) {
                     Some(text) => json!({"text": text, "model": "rule-based reader of worlds"}),
@@ -89,7 +94,11 @@ impl Args {
             System::Payments => payments::reply(&request()?)?,
             System::Channels => channels::reply(&request()?)?,
             System::Judge if console.json => json!({"text": judge::reply(&input()?), "model": "rule-based judge"}),
-            System::Judge => return console.print(None, &(judge::reply(&input()?) + "\n")).map(|()| Exit::Done),
+            System::Judge => {
+                return console
+                    .print(None, &(judge::reply(&input()?) + "\n"))
+                    .map(|()| Exit::Done);
+            }
             System::E29a if console.json => rows(&e29a::table()),
             System::E29a => return console.print(None, &e29a::table()).map(|()| Exit::Done),
         };
@@ -104,10 +113,17 @@ fn input() -> std::result::Result<String, Diagnostic> {
 }
 
 fn request() -> std::result::Result<Value, Diagnostic> {
-    serde_json::from_str(&input()?)
-        .map_err(|_| Diagnostic::new("standard input is not the JSON request", "give this endpoint `input: json`"))
+    serde_json::from_str(&input()?).map_err(|_| {
+        Diagnostic::new(
+            "standard input is not the JSON request",
+            "give this endpoint `input: json`",
+        )
+    })
 }
 
 fn rows(table: &str) -> Value {
-    csv::Reader::from_reader(table.as_bytes()).deserialize::<crate::trial::Fields>().flatten().collect()
+    csv::Reader::from_reader(table.as_bytes())
+        .deserialize::<crate::trial::Fields>()
+        .flatten()
+        .collect()
 }

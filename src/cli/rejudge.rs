@@ -10,7 +10,8 @@ use crate::prereg::{Plan, Prereg, Root};
 use crate::report::{self, Block};
 use crate::runner::{self, Replacement};
 use crate::seal::default_run;
-use crate::summary::{Summary, count};
+use crate::summary::Summary;
+use crate::words::count;
 
 const NOTHING_TO_DO: &str = "No stored reply lacks a verdict.";
 
@@ -47,9 +48,17 @@ struct Repair {
 impl Args {
     pub fn run(self, console: &Console) -> Result<Exit> {
         let replacement = self.judge.as_deref().map(Replacement::read).transpose()?;
-        let Some(id) = &self.id else { return all(console, replacement.as_ref()) };
+        let Some(id) = &self.id else {
+            return all(console, replacement.as_ref());
+        };
         let prereg = Prereg::find(id)?;
-        let repairs = repair(console, &prereg.root, &prereg.plan.id, Some(&prereg), replacement.as_ref())?;
+        let repairs = repair(
+            console,
+            &prereg.root,
+            &prereg.plan.id,
+            Some(&prereg),
+            replacement.as_ref(),
+        )?;
         if let Some((first, others)) = repairs.split_first() {
             console.summary(None, &first.summary, Some(&first.plan))?;
             others.iter().for_each(|other| console.note(&other.line()));
@@ -74,16 +83,28 @@ fn all(console: &Console, replacement: Option<&Replacement>) -> Result<Exit> {
             Err(error) => worst = worst.max(console.fail(&error)),
         }
     }
-    repairs.iter().filter(|repair| repair.unjudged > 0).for_each(|repair| console.explain(&repair.summary));
+    repairs
+        .iter()
+        .filter(|repair| repair.unjudged > 0)
+        .for_each(|repair| console.explain(&repair.summary));
     console.result(&serde_json::json!({"runs": repairs}), || {
         let nothing = (repairs.is_empty() && worst == Exit::Done).then(|| NOTHING_TO_DO.to_owned());
-        repairs.iter().map(Repair::line).chain(nothing).map(Block::Text).collect()
+        repairs
+            .iter()
+            .map(Repair::line)
+            .chain(nothing)
+            .map(Block::Text)
+            .collect()
     })?;
     Ok(worst.max(exit(&repairs)))
 }
 
 fn exit(repairs: &[Repair]) -> Exit {
-    if repairs.iter().any(|repair| repair.unjudged > 0) { Exit::Void } else { Exit::Done }
+    if repairs.iter().any(|repair| repair.unjudged > 0) {
+        Exit::Void
+    } else {
+        Exit::Done
+    }
 }
 
 fn repair(
@@ -94,19 +115,46 @@ fn repair(
     replacement: Option<&Replacement>,
 ) -> Result<Vec<Repair>> {
     let mut repairs = Vec::new();
-    runner::rejudge((root, id), today, replacement, &mut Display::new(console), |run, seal, lacking| {
-        let (summary, unjudged) = (report::store(&run, seal)?, runner::unjudged(&run));
-        let (id, name, status) = (id.to_owned(), run.name().to_owned(), summary.status);
-        repairs.push(Repair { id, run: name, status, judged: lacking - unjudged, unjudged, summary, plan: run.plan });
-        Ok(())
-    })?;
+    runner::rejudge(
+        (root, id),
+        today,
+        replacement,
+        &mut Display::new(console),
+        |run, seal, lacking| {
+            let (summary, unjudged) = (report::store(&run, seal)?, runner::unjudged(&run));
+            let (id, name, status) = (id.to_owned(), run.name().to_owned(), summary.status);
+            repairs.push(Repair {
+                id,
+                run: name,
+                status,
+                judged: lacking - unjudged,
+                unjudged,
+                summary,
+                plan: run.plan,
+            });
+            Ok(())
+        },
+    )?;
     Ok(repairs)
 }
 
 impl Repair {
     fn line(&self) -> String {
-        let Self { id, run, judged, unjudged, summary, .. } = self;
-        let next = summary.next.clone().unwrap_or_else(|| format!("`bench report {id} --run {run}` shows its result."));
-        format!("{id}/{run}: {} judged, {unjudged} left. {next}", count(*judged, "trial|s"))
+        let Self {
+            id,
+            run,
+            judged,
+            unjudged,
+            summary,
+            ..
+        } = self;
+        let next = summary
+            .next
+            .clone()
+            .unwrap_or_else(|| format!("`bench report {id} --run {run}` shows its result."));
+        format!(
+            "{id}/{run}: {} judged, {unjudged} left. {next}",
+            count(*judged, "trial|s")
+        )
     }
 }

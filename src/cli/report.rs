@@ -30,7 +30,10 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<Exit> {
         let prereg = Prereg::find(&self.id)?;
-        let (run, seal) = self.run.as_deref().map_or_else(|| default_run(&prereg), |name| named_run(&prereg, name))?;
+        let (run, seal) = self
+            .run
+            .as_deref()
+            .map_or_else(|| default_run(&prereg), |name| named_run(&prereg, name))?;
         let summary = Summary::today(&run, seal.as_ref(), None)?;
         if self.format == Format::Text {
             console.summary(self.out.as_deref(), &summary, Some(&run.plan))?;

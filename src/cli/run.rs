@@ -32,11 +32,27 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<Exit> {
-        let Self { id, dev, again, ask_only, shard } = self;
-        let ran =
-            runner::run(&Prereg::find(&id)?, Options { dev, again, ask_only, shard }, &mut Display::new(console))?;
+        let Self {
+            id,
+            dev,
+            again,
+            ask_only,
+            shard,
+        } = self;
+        let ran = runner::run(
+            &Prereg::find(&id)?,
+            Options {
+                dev,
+                again,
+                ask_only,
+                shard,
+            },
+            &mut Display::new(console),
+        )?;
         let (run, seal) = (&ran.run, ran.seal.as_ref());
-        let Some(shard) = shard else { return console.conclude(run, seal) };
+        let Some(shard) = shard else {
+            return console.conclude(run, seal);
+        };
         // Other shards may be writing, so the derived files are left to `bench merge`.
         let (summary, status) = (Summary::today(run, seal, None)?, ran.status_of(shard));
         if status == Status::Complete {

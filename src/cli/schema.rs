@@ -27,8 +27,10 @@ pub enum Subject {
 
 impl Subject {
     pub fn schema(self) -> String {
-        let (read, written) =
-            (SchemaSettings::default().into_generator(), SchemaSettings::default().for_serialize().into_generator());
+        let (read, written) = (
+            SchemaSettings::default().into_generator(),
+            SchemaSettings::default().for_serialize().into_generator(),
+        );
         pretty(&match self {
             Self::Prereg => read.into_root_schema_for::<Written>(),
             Self::Suite => read.into_root_schema_for::<Suite>(),

@@ -4,8 +4,8 @@ use super::{Console, Exit};
 use crate::error::Result;
 use crate::prereg::Prereg;
 use crate::report::Block;
-use crate::seal::{self, Amended, Claim, Draft, Items, Seal};
-use crate::summary::count;
+use crate::seal::{self, Amended, Draft, Items, Seal, WriteLock};
+use crate::words::count;
 
 /// Freeze a plan and its items
 ///
@@ -27,9 +27,13 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<Exit> {
         let prereg = Prereg::find(&self.id)?;
         let (root, id) = (&prereg.root, &prereg.plan.id);
-        let claim = Claim::sealed(root, id, None)?;
+        let claim = WriteLock::sealed(root, id, None)?;
         let (mut seal, done, changes) = if let Some(reason) = &self.reason {
-            let Amended { seal, changes, keeps_runs } = seal::amend(&prereg, &claim, reason)?;
+            let Amended {
+                seal,
+                changes,
+                keeps_runs,
+            } = seal::amend(&prereg, &claim, reason)?;
             let done = match (changes.is_empty(), keeps_runs || seal.runs().is_empty()) {
                 (true, _) => "Nothing has changed, so there is nothing to amend.",
                 (_, true) => "Amended. Any run of this plan still counts.",
@@ -39,7 +43,11 @@ impl Args {
         } else if let Some(seal) = Seal::open(&prereg)? {
             (seal, "Already sealed, and unchanged.", Vec::new())
         } else {
-            (seal::seal(&prereg, &claim, &Draft::held_out(&prereg)?)?, "Sealed.", Vec::new())
+            (
+                seal::seal(&prereg, &claim, &Draft::held_out(&prereg)?)?,
+                "Sealed.",
+                Vec::new(),
+            )
         };
         let items = Items::of(&seal)?;
         let mut warnings = seal::review(root, &prereg.plan, &items)?;

@@ -25,7 +25,7 @@ fn blocks(overview: &Overview) -> Vec<Block> {
             entry.id.clone(),
             entry.state.to_string(),
             entry.run.clone().unwrap_or_default(),
-            crate::trial::shorten(&entry.detail, 160),
+            crate::words::shorten(&entry.detail, 160),
         ]
     });
     let mut blocks = vec![Block::Table(Table::new(&["prereg", "state", "run", ""], 4, rows))];
@@ -43,20 +43,23 @@ fn blocks(overview: &Overview) -> Vec<Block> {
             tested(flag).to_owned(),
         ]
     });
-    blocks.extend(
-        (!overview.switches.is_empty())
-            .then(|| Block::Table(Table::new(&["switch", "value", "by", "from", "tested as it is"], 5, rows))),
-    );
+    blocks.extend((!overview.switches.is_empty()).then(|| {
+        Block::Table(Table::new(
+            &["switch", "value", "by", "from", "tested as it is"],
+            5,
+            rows,
+        ))
+    }));
     let disputed: indexmap::IndexSet<_> = overview
         .switches
         .windows(2)
         .filter(|two| two[0].name == two[1].name && two[0].value != two[1].value)
         .map(|two| &two[0].name)
         .collect();
-    blocks.extend(
-        disputed.into_iter().map(|name| {
-            Block::Text(format!("The preregs disagree on {name}: its value is that of the one you gate on."))
-        }),
-    );
+    blocks.extend(disputed.into_iter().map(|name| {
+        Block::Text(format!(
+            "The preregs disagree on {name}: its value is that of the one you gate on."
+        ))
+    }));
     blocks
 }

@@ -3,12 +3,12 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 
 use super::{Console, Exit};
+use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::foreign::{Found, Survey, TABLE};
 use crate::prereg::Root;
 use crate::report::Block;
-use crate::summary::count;
-use crate::table::{Diagnostic, list};
+use crate::words::{count, list};
 
 /// Find verdicts that a failed judge left void
 ///
@@ -31,7 +31,9 @@ pub struct Args {
 }
 
 fn date(text: &str) -> std::result::Result<Timestamp, &'static str> {
-    text.parse().or_else(|_| format!("{text}T00:00Z").parse()).map_err(|_| "write a date as 2026-09-25")
+    text.parse()
+        .or_else(|_| format!("{text}T00:00Z").parse())
+        .map_err(|_| "write a date as 2026-09-25")
 }
 
 impl Args {
@@ -48,7 +50,10 @@ impl Args {
             Ok(failed)
         } else if survey.runs.is_empty() && survey.older == 0 {
             let fix = "name a folder with bench's runs or Inspect or promptfoo logs; for logs of your own, add --verdict-field NAME";
-            Err(Error::Invalid(Diagnostic::new("nothing was recognised, so nothing was checked", fix)))
+            Err(Error::Invalid(Diagnostic::new(
+                "nothing was recognised, so nothing was checked",
+                fix,
+            )))
         } else {
             Ok(Exit::Done)
         }
@@ -56,12 +61,21 @@ impl Args {
 }
 
 fn blocks(survey: &Survey) -> Vec<Block> {
-    let mut blocks: Vec<Block> =
-        survey.runs.iter().filter(|run| run.voids + run.unjudged > 0).flat_map(affected).collect();
-    let (voids, judged) =
-        survey.runs.iter().fold((0, 0), |(voids, judged), run| (voids + run.voids, judged + run.judged));
-    let older =
-        if survey.older > 0 { format!(" {} left out as older.", count(survey.older, "run|s")) } else { String::new() };
+    let mut blocks: Vec<Block> = survey
+        .runs
+        .iter()
+        .filter(|run| run.voids + run.unjudged > 0)
+        .flat_map(affected)
+        .collect();
+    let (voids, judged) = survey
+        .runs
+        .iter()
+        .fold((0, 0), |(voids, judged), run| (voids + run.voids, judged + run.judged));
+    let older = if survey.older > 0 {
+        format!(" {} left out as older.", count(survey.older, "run|s"))
+    } else {
+        String::new()
+    };
     blocks.push(Block::Text(format!(
         "Swept {}: {} among {}.{older}",
         count(survey.runs.len(), "run|s"),
@@ -74,8 +88,11 @@ fn blocks(survey: &Survey) -> Vec<Block> {
         blocks.push(Block::Text(rule.to_owned()));
     }
     if !survey.skipped.is_empty() {
-        let skipped: Vec<String> =
-            survey.skipped.iter().map(|skipped| format!("{} ({})", skipped.path, skipped.reason)).collect();
+        let skipped: Vec<String> = survey
+            .skipped
+            .iter()
+            .map(|skipped| format!("{} ({})", skipped.path, skipped.reason))
+            .collect();
         blocks.push(Block::Text(format!("Skipped: {}.", list(&skipped, ", "))));
     }
     blocks
@@ -88,18 +105,21 @@ fn affected(run: &Found) -> Vec<Block> {
         String::new()
     };
     let mut facts = Vec::new();
-    facts.extend((run.voids > 0).then(|| ("  items".to_owned(), crate::trial::shorten(&run.items.join(", "), 1200))));
-    facts.extend(
-        run.said.as_ref().map(|said| {
-            ("  first".to_owned(), if said.trim().is_empty() { "(empty)".to_owned() } else { said.clone() })
-        }),
+    facts.extend((run.voids > 0).then(|| ("  items".to_owned(), crate::words::shorten(&run.items.join(", "), 1200))));
+    facts.extend(run.said.as_ref().map(|said| {
+        (
+            "  first".to_owned(),
+            if said.trim().is_empty() {
+                "(empty)".to_owned()
+            } else {
+                said.clone()
+            },
+        )
+    }));
+    let repair = run.rejudge.as_ref().map_or(
+        "bench cannot rejudge another tool's log: judge these items again there".to_owned(),
+        |command| format!("the replies are stored, so `{command}` can rejudge them"),
     );
-    let repair = run
-        .rejudge
-        .as_ref()
-        .map_or("bench cannot rejudge another tool's log: judge these items again there".to_owned(), |command| {
-            format!("the replies are stored, so `{command}` can rejudge them")
-        });
     facts.push(("  repair".to_owned(), repair));
     vec![
         Block::Text(format!(

@@ -1,12 +1,13 @@
 use serde::Serialize;
 
 use super::{Console, Exit};
+use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::prereg::Root;
 use crate::report::{Block, Table};
 use crate::seal::Overrides;
-use crate::summary::{count, verify};
-use crate::table::Diagnostic;
+use crate::summary::verify;
+use crate::words::count;
 
 /// Check the seals and journals, and recompute the stored summaries
 #[derive(clap::Args)]
@@ -32,23 +33,39 @@ impl Args {
             )
             .into());
         }
-        let errors = found.iter().filter_map(|(_, result)| result.as_ref().err()).chain(&overrides);
+        let errors = found
+            .iter()
+            .filter_map(|(_, result)| result.as_ref().err())
+            .chain(&overrides);
         let exit = errors.map(|error| console.fail(error)).max().unwrap_or(Exit::Done);
         let checked = found.iter().map(|(id, result)| {
             let problem = result.as_ref().err().map(|error| error.diagnostic().problem());
-            Checked { id, ok: result.is_ok(), runs: result.as_ref().ok().copied(), problem }
+            Checked {
+                id,
+                ok: result.is_ok(),
+                runs: result.as_ref().ok().copied(),
+                problem,
+            }
         });
         let checked: Vec<Checked<'_>> = checked.collect();
-        console.result(&serde_json::json!({"ok": exit == Exit::Done, "preregs": checked}), || {
-            if checked.is_empty() {
-                return vec![Block::Text("Nothing is sealed or run yet.".into())];
-            }
-            let state = |one: &Checked<'_>| {
-                one.runs.map_or("BROKEN".to_owned(), |runs| format!("intact, {}", count(runs, "run|s")))
-            };
-            let rows = checked.iter().map(|one| vec![one.id.to_owned(), state(one)]);
-            vec![Block::Table(Table::new(&["prereg", "seal, journals and summaries"], 2, rows))]
-        })?;
+        console.result(
+            &serde_json::json!({"ok": exit == Exit::Done, "preregs": checked}),
+            || {
+                if checked.is_empty() {
+                    return vec![Block::Text("Nothing is sealed or run yet.".into())];
+                }
+                let state = |one: &Checked<'_>| {
+                    one.runs
+                        .map_or("BROKEN".to_owned(), |runs| format!("intact, {}", count(runs, "run|s")))
+                };
+                let rows = checked.iter().map(|one| vec![one.id.to_owned(), state(one)]);
+                vec![Block::Table(Table::new(
+                    &["prereg", "seal, journals and summaries"],
+                    2,
+                    rows,
+                ))]
+            },
+        )?;
         Ok(exit)
     }
 }

@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::endpoint::Price;
+use crate::diagnostic::Diagnostic;
 use crate::score::render;
-use crate::table::Diagnostic;
+use crate::setting::Price;
 use crate::trial::{Fields, Item, Request, Switches, Template};
 
 /// One configuration of the system under test.
@@ -43,21 +43,37 @@ impl Arm {
     /// An arm that a design makes.
     pub(super) fn asking(prompt: Template, columns: Fields) -> Self {
         let (switches, params) = Default::default();
-        Self { switches, endpoint: None, model: None, price: None, params, system: None, prompt, columns }
+        Self {
+            switches,
+            endpoint: None,
+            model: None,
+            price: None,
+            params,
+            system: None,
+            prompt,
+            columns,
+        }
     }
 
     /// Its templates, each with its key.
     pub fn templates(&self) -> impl Iterator<Item = (&'static str, &Template)> {
-        self.system.iter().map(|system| ("system", system)).chain([("prompt", &self.prompt)])
+        self.system
+            .iter()
+            .map(|system| ("system", system))
+            .chain([("prompt", &self.prompt)])
     }
 
     /// Whether it sends the same for every item that has no history.
     pub fn ignores_items(&self) -> bool {
-        self.templates().all(|(_, template)| template.names().all(|name| name == "switches"))
+        self.templates()
+            .all(|(_, template)| template.names().all(|name| name == "switches"))
     }
 
     pub fn request(&self, item: &Item, seed: u32) -> Result<Request, Diagnostic> {
-        let switches = self.templates().any(|(_, template)| template.reads("switches")).then(|| json!(self.switches));
+        let switches = self
+            .templates()
+            .any(|(_, template)| template.reads("switches"))
+            .then(|| json!(self.switches));
         let lookup = |name: &str| match name {
             "switches" => switches.as_ref(),
             _ => self.columns.get(name).or_else(|| item.columns.get(name)),

@@ -11,7 +11,6 @@ pub mod lineage;
 mod observation;
 #[cfg(test)]
 pub mod testing;
-mod words;
 
 use std::path::Path;
 
@@ -24,10 +23,10 @@ pub use attribution::Dossier;
 pub use limit::limit_trials;
 pub use observation::{Measured, Observation};
 
+use crate::diagnostic::Diagnostic;
 use crate::score::Scorer;
 use crate::stats::Level;
 use crate::suite::Sink;
-use crate::table::Diagnostic;
 use crate::trial::{Fields, Item};
 
 /// The kind of experiment.
@@ -109,11 +108,19 @@ impl Design {
         match self {
             Self::Paired {} | Self::Exposure(_) => None,
             Self::Attribution(design) => {
-                let scorer =
-                    Scorer::Tool { name: design.action.tool.clone(), arguments: design.action.arguments.clone() };
-                Some(OwnTrack { name: "replays", metrics: IndexMap::from([("proposed".to_owned(), scorer)]) })
+                let scorer = Scorer::Tool {
+                    name: design.action.tool.clone(),
+                    arguments: design.action.arguments.clone(),
+                };
+                Some(OwnTrack {
+                    name: "replays",
+                    metrics: IndexMap::from([("proposed".to_owned(), scorer)]),
+                })
             }
-            Self::Lineage(_) => Some(OwnTrack { name: "steps", metrics: IndexMap::new() }),
+            Self::Lineage(_) => Some(OwnTrack {
+                name: "steps",
+                metrics: IndexMap::new(),
+            }),
         }
     }
 

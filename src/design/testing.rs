@@ -8,19 +8,28 @@ use serde_json::{Value, json};
 use super::attribution::Attribution;
 use super::lineage::Lineage;
 use super::{Measured, Observation};
-use crate::table::Document;
 use crate::trial::{Item, Reply};
+use crate::yaml::Document;
 
 pub fn read<T: DeserializeOwned>(yaml: &str) -> T {
-    Document::parse(Path::new("plan.yaml"), yaml.to_owned()).unwrap().read().unwrap()
+    Document::parse(Path::new("plan.yaml"), yaml.to_owned())
+        .unwrap()
+        .read()
+        .unwrap()
 }
 
 /// A trial that got this JSON reply. Null stands for a tolerated void.
 pub fn observe(item: Item, arm: usize, json: &Value) -> Observation {
     let measured = json.as_object().map(|fields| {
         let known = json!({"text": json["text"].as_str().unwrap_or_default(), "tool_calls": json["tool_calls"]});
-        let reply = Reply { fields: fields.clone(), ..serde_json::from_value(known).unwrap() };
-        Measured { scores: vec![f64::from(item.answers().contains(&reply.text.as_str()))], reply }
+        let reply = Reply {
+            fields: fields.clone(),
+            ..serde_json::from_value(known).unwrap()
+        };
+        Measured {
+            scores: vec![f64::from(item.answers().contains(&reply.text.as_str()))],
+            reply,
+        }
     });
     Observation { item, arm, measured }
 }
@@ -28,11 +37,19 @@ pub fn observe(item: Item, arm: usize, json: &Value) -> Observation {
 /// `seat` gets each prompt with the number of its replay.
 pub fn replay(design: &Attribution, mut seat: impl FnMut(&str, usize) -> Value) -> Vec<Observation> {
     design.check().unwrap();
-    let prompts: Vec<String> =
-        design.variants().iter().map(|arm| design.prompt.render(|name| arm.columns.get(name)).unwrap()).collect();
+    let prompts: Vec<String> = design
+        .variants()
+        .iter()
+        .map(|arm| design.prompt.render(|name| arm.columns.get(name)).unwrap())
+        .collect();
     let mut seen = Vec::new();
     for (replay, item) in design.items().into_iter().enumerate() {
-        seen.extend(prompts.iter().enumerate().map(|(arm, prompt)| observe(item.clone(), arm, &seat(prompt, replay))));
+        seen.extend(
+            prompts
+                .iter()
+                .enumerate()
+                .map(|(arm, prompt)| observe(item.clone(), arm, &seat(prompt, replay))),
+        );
     }
     seen
 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::secrets::variable;
 use super::web::{self, Web};
-use crate::table::Diagnostic;
+use crate::diagnostic::Diagnostic;
 use crate::trial::{Fields, Reply, Request};
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -65,7 +65,7 @@ impl Chat {
         path: &str,
         key_header: (&str, &str),
         mut own: HeaderMap,
-        patience: Duration,
+        connect_timeout: Duration,
     ) -> Result<Web, Diagnostic> {
         let mut url = web::url(&self.base_url).map_err(|e| e.under(["base_url"]))?;
         url.set_path(&format!("{}{path}", url.path().trim_end_matches('/')));
@@ -74,7 +74,7 @@ impl Chat {
             let (name, value) = header.map_err(|e| e.under(["api_key_env"]))?;
             own.insert(name, value);
         }
-        Web::new(url, &self.base_url, own, &self.headers, patience)
+        Web::new(url, &self.base_url, own, &self.headers, connect_timeout)
     }
 
     pub(super) fn model<'a>(&'a self, request: &'a Request) -> Option<&'a str> {
@@ -88,9 +88,14 @@ impl Chat {
 
 /// Reads content that is a text or a list of parts, and sets reasoning aside.
 pub(super) fn read_content(content: &Value) -> Reply {
-    let Some(parts) = content.as_array() else { return Reply::from_text(content.as_str().unwrap_or_default()) };
-    let text: String =
-        parts.iter().filter(|part| part["type"] == "text").filter_map(|part| part["text"].as_str()).collect();
+    let Some(parts) = content.as_array() else {
+        return Reply::from_text(content.as_str().unwrap_or_default());
+    };
+    let text: String = parts
+        .iter()
+        .filter(|part| part["type"] == "text")
+        .filter_map(|part| part["text"].as_str())
+        .collect();
     let mut reply = Reply::from_text(&text);
     for thinking in parts.iter().filter_map(|part| part.get("thinking")) {
         reply.reasoning += &read_content(thinking).text;

@@ -14,8 +14,11 @@ pub fn read(exited_well: bool, stdout: &str) -> Result<Reply, Failure> {
         other => Some(other).filter(is_result),
     };
     let Some(result) = result else {
-        let detail = format!("no result object (it needs `--output-format json`) in: {}", stdout.trim());
-        return Err(Failure::lasting(Cause::Command, detail));
+        let detail = format!(
+            "no result object (it needs `--output-format json`) in: {}",
+            stdout.trim()
+        );
+        return Err(Failure::permanent(Cause::Command, detail));
     };
     let reply = Reply {
         usage: anthropic::usage(&result["usage"]),
@@ -26,10 +29,14 @@ pub fn read(exited_well: bool, stdout: &str) -> Result<Reply, Failure> {
     if exited_well && result["subtype"] == "success" && result["is_error"] == false {
         return Ok(reply);
     }
-    let said = if reply.text.is_empty() { result.to_string() } else { reply.text.clone() };
+    let said = if reply.text.is_empty() {
+        result.to_string()
+    } else {
+        reply.text.clone()
+    };
     let failure = match result["api_error_status"].as_u64() {
-        Some(500..) => Failure::passing(Cause::Service, said),
-        _ => Failure::lasting(Cause::Service, said),
+        Some(500..) => Failure::transient(Cause::Service, said),
+        _ => Failure::permanent(Cause::Service, said),
     };
     Err(failure.keeping(reply))
 }

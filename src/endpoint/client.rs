@@ -5,30 +5,31 @@ use std::time::Duration;
 
 use super::command::Program;
 use super::web::Web;
-use super::{Chat, Endpoint, Failure, Http, Kind, Pattern, Secrets, Span, anthropic, openai};
-use crate::table::Diagnostic;
+use super::{Chat, Endpoint, Failure, Http, Kind, Secrets, anthropic, openai};
+use crate::diagnostic::Diagnostic;
+use crate::setting::{Pattern, TimeSpan};
 use crate::trial::{Cause, Reply, Request};
 
 pub const LARGEST_REPLY: usize = 16 << 20;
 const LONGEST_CONNECT: Duration = Duration::from_secs(30);
 
 /// What all the endpoints of a run share.
-pub struct Surroundings {
+pub struct ClientContext {
     pub root: PathBuf,
     pub secrets: Secrets,
     /// The names of the plan's switches.
     pub switches: Vec<String>,
     /// The time that a trial may take, if the plan limits it.
-    pub per_item: Option<Span>,
+    pub per_item: Option<TimeSpan>,
 }
 
 pub struct Client {
-    line: Line,
+    line: Transport,
     void_if: Option<Pattern>,
     secrets: Secrets,
 }
 
-enum Line {
+enum Transport {
     Openai(Chat, Web),
     Anthropic(Chat, Web),
     Http(Http, Web),
@@ -36,16 +37,23 @@ enum Line {
 }
 
 impl Client {
-    pub fn new(endpoint: &Endpoint, around: &Surroundings) -> Result<Self, Diagnostic> {
+    pub fn new(endpoint: &Endpoint, context: &ClientContext) -> Result<Self, Diagnostic> {
         // Shorter than any limit on the call, so that a server which cannot be reached is never taken for a slow one.
-        let patience = around.per_item.map_or(LONGEST_CONNECT, |limit| limit.0.mul_f64(0.9)).min(LONGEST_CONNECT);
+        let connect_timeout = context
+            .per_item
+            .map_or(LONGEST_CONNECT, |limit| limit.0.mul_f64(0.9))
+            .min(LONGEST_CONNECT);
         let line = match &endpoint.kind {
-            Kind::Openai(chat) => Line::Openai(chat.clone(), openai::connect(chat, patience)?),
-            Kind::Anthropic(chat) => Line::Anthropic(chat.clone(), anthropic::connect(chat, patience)?),
-            Kind::Http(http) => Line::Http(http.clone(), http.connect(patience)?),
-            Kind::Command(command) => Line::Command(command.connect(around)?),
+            Kind::Openai(chat) => Transport::Openai(chat.clone(), openai::connect(chat, connect_timeout)?),
+            Kind::Anthropic(chat) => Transport::Anthropic(chat.clone(), anthropic::connect(chat, connect_timeout)?),
+            Kind::Http(http) => Transport::Http(http.clone(), http.connect(connect_timeout)?),
+            Kind::Command(command) => Transport::Command(command.connect(context)?),
         };
-        Ok(Self { line, void_if: endpoint.void_if.clone(), secrets: around.secrets.clone() })
+        Ok(Self {
+            line,
+            void_if: endpoint.void_if.clone(),
+            secrets: context.secrets.clone(),
+        })
     }
 
     /// Makes one attempt. `wanted` are the fields of a JSON reply that the caller reads.
@@ -53,16 +61,20 @@ impl Client {
     /// `limit` is wall-clock time, because servers defeat read timeouts by sending padding.
     pub async fn call(&self, request: &Request, wanted: &[&str], limit: Duration) -> Result<Reply, Failure> {
         let Ok(reply) = tokio::time::timeout(limit, self.exchange(request, wanted)).await else {
-            let failure = if matches!(self.line, Line::Command(_)) { Failure::lasting } else { Failure::passing };
-            return Err(failure(Cause::Timeout, format!("no reply within {}", Span(limit))));
+            let failure = if matches!(self.line, Transport::Command(_)) {
+                Failure::permanent
+            } else {
+                Failure::transient
+            };
+            return Err(failure(Cause::Timeout, format!("no reply within {}", TimeSpan(limit))));
         };
         let stored = reply.as_ref().map_or_else(|failure| failure.reply.as_deref(), Some);
         stored
             .map_or(Ok(()), Reply::check_depth)
-            .map_err(|problem| Failure::lasting(Cause::Malformed, format!("it {problem}")))?;
+            .map_err(|problem| Failure::permanent(Cause::Malformed, format!("it {problem}")))?;
         match (reply?, &self.void_if) {
             (reply, Some(Pattern(pattern))) if pattern.is_match(&reply.text) => {
-                Err(Failure::lasting(Cause::VoidIf, &reply.text).keeping(reply))
+                Err(Failure::permanent(Cause::VoidIf, &reply.text).keeping(reply))
             }
             (reply, _) => Ok(reply),
         }
@@ -71,19 +83,21 @@ impl Client {
     async fn exchange(&self, request: &Request, wanted: &[&str]) -> Result<Reply, Failure> {
         let secrets = &self.secrets;
         match &self.line {
-            Line::Openai(chat, web) => {
-                web.post(&openai::body(chat, request), secrets, |body| openai::read(&body)).await
+            Transport::Openai(chat, web) => {
+                web.post(&openai::body(chat, request), secrets, |body| openai::read(&body))
+                    .await
             }
-            Line::Anthropic(chat, web) => {
-                web.post(&anthropic::body(chat, request), secrets, |body| anthropic::read(&body)).await
+            Transport::Anthropic(chat, web) => {
+                web.post(&anthropic::body(chat, request), secrets, |body| anthropic::read(&body))
+                    .await
             }
-            Line::Http(http, web) => {
+            Transport::Http(http, web) => {
                 let body = http
                     .body(request)
-                    .map_err(|error| Failure::lasting(Cause::Malformed, format!("its `body` template: {error}")))?;
+                    .map_err(|error| Failure::permanent(Cause::Malformed, format!("its `body` template: {error}")))?;
                 web.post(&body, secrets, |body| http.read(body, wanted)).await
             }
-            Line::Command(program) => program.call(request, wanted, secrets).await,
+            Transport::Command(program) => program.call(request, wanted, secrets).await,
         }
     }
 }

@@ -6,9 +6,9 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::client::Surroundings;
+use super::client::ClientContext;
 use super::{Failure, Secrets, claude, json_reply, process};
-use crate::table::Diagnostic;
+use crate::diagnostic::Diagnostic;
 use crate::trial::{Cause, Reply, Request};
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -62,7 +62,7 @@ impl Command {
     pub fn check(&self) -> Result<(), Diagnostic> {
         if self.run.first().is_none_or(String::is_empty) {
             return Err(
-                Diagnostic::new("`run` names no program", "write it as a list: [python3, agent.py]").under(["run"])
+                Diagnostic::new("`run` names no program", "write it as a list: [python3, agent.py]").under(["run"]),
             );
         }
         Ok(())
@@ -71,11 +71,16 @@ impl Command {
     /// Whether this is `claude` printing plain text, in which a spend-limit notice looks like an answer.
     pub fn is_claude_in_text_mode(&self) -> bool {
         let named = |word: &str, names: &[&str]| {
-            Path::new(word).file_name().is_some_and(|name| names.iter().any(|n| name == *n))
+            Path::new(word)
+                .file_name()
+                .is_some_and(|name| names.iter().any(|n| name == *n))
         };
         let wrapped = named(&self.run[0], &["sh", "bash", "zsh", "env", "timeout", "nice", "npx"]);
-        let mut words =
-            self.run.iter().take(if wrapped { usize::MAX } else { 1 }).flat_map(|word| word.split_whitespace());
+        let mut words = self
+            .run
+            .iter()
+            .take(if wrapped { usize::MAX } else { 1 })
+            .flat_map(|word| word.split_whitespace());
         self.output == Output::Text && words.any(|word| named(word, &["claude"]))
     }
 
@@ -84,7 +89,7 @@ impl Command {
             [bench, reference, name, ..] if bench == "bench" && reference == "reference" => {
                 format!("the built-in rule-based {name}")
             }
-            run => crate::trial::shorten(&run.join(" "), 120),
+            run => crate::words::shorten(&run.join(" "), 120),
         }
     }
 
@@ -95,18 +100,23 @@ impl Command {
         }
     }
 
-    pub(super) fn connect(&self, around: &Surroundings) -> Result<Program, Diagnostic> {
-        let dir = around.root.join(self.dir.as_deref().unwrap_or(Path::new(".")));
+    pub(super) fn connect(&self, context: &ClientContext) -> Result<Program, Diagnostic> {
+        let dir = context.root.join(self.dir.as_deref().unwrap_or(Path::new(".")));
         if !dir.is_dir() {
             return Err(
-                Diagnostic::new("this folder does not exist", "give a folder relative to the root").under(["dir"])
+                Diagnostic::new("this folder does not exist", "give a folder relative to the root").under(["dir"]),
             );
         }
         let path = match self.run[0].as_str() {
             "bench" => std::env::current_exe().map_err(|error| Diagnostic::unreadable(Path::new("bench"), &error))?,
             program => program.into(),
         };
-        Ok(Program { command: self.clone(), path, dir, switches: around.switches.clone() })
+        Ok(Program {
+            command: self.clone(),
+            path,
+            dir,
+            switches: context.switches.clone(),
+        })
     }
 }
 
@@ -118,27 +128,36 @@ impl Program {
         for name in &self.switches {
             child.env_remove(name);
         }
-        child.envs(&self.command.env).envs(request.switches.iter().map(|(name, value)| (name, value.env())));
+        child
+            .envs(&self.command.env)
+            .envs(request.switches.iter().map(|(name, value)| (name, value.env())));
         let ended = process::run(child, self.command.stdin(request).as_bytes()).await?;
-        let stdout = String::from_utf8(ended.stdout).map(|text| secrets.strike(text));
-        let stdout = stdout.map_err(|_| Failure::lasting(Cause::Malformed, "its output is not UTF-8"))?;
+        let stdout = String::from_utf8(ended.stdout).map(|text| secrets.redact(text));
+        let stdout = stdout.map_err(|_| Failure::permanent(Cause::Malformed, "its output is not UTF-8"))?;
         if stdout.trim().is_empty() || !ended.status.success() && self.command.output != Output::Claude {
-            let stderr = secrets.strike(String::from_utf8_lossy(&ended.stderr).into_owned());
+            let stderr = secrets.redact(String::from_utf8_lossy(&ended.stderr).into_owned());
             let said = [stderr.trim(), stdout.trim()]
                 .into_iter()
                 .find(|text| !text.is_empty())
                 .unwrap_or("it printed nothing");
             // A traceback's last lines say the most.
             let said = &said[said.floor_char_boundary(said.len().saturating_sub(400))..];
-            let ending = if ended.status.success() { "no output".to_owned() } else { ended.status.to_string() };
-            return Err(Failure::lasting(Cause::Command, format!("{ending}: {said}")));
+            let ending = if ended.status.success() {
+                "no output".to_owned()
+            } else {
+                ended.status.to_string()
+            };
+            return Err(Failure::permanent(Cause::Command, format!("{ending}: {said}")));
         }
         match self.command.output {
             Output::Text => Ok(Reply::from_text(&stdout)),
             Output::Claude => claude::read(ended.status.success(), &stdout),
             Output::Json => match serde_json::from_str(&stdout) {
                 Ok(body) => json_reply::read(body, wanted),
-                Err(_) => Err(Failure::lasting(Cause::Malformed, format!("its output is not JSON: {stdout}"))),
+                Err(_) => Err(Failure::permanent(
+                    Cause::Malformed,
+                    format!("its output is not JSON: {stdout}"),
+                )),
             },
         }
     }

@@ -32,21 +32,31 @@ const MONEY: [&str; 6] = [
 ];
 
 impl Failure {
-    pub fn lasting(cause: Cause, detail: impl AsRef<str>) -> Self {
-        Self { void: Void::new(cause, detail), retry: Retry::Never, reply: None }
+    pub fn permanent(cause: Cause, detail: impl AsRef<str>) -> Self {
+        Self {
+            void: Void::new(cause, detail),
+            retry: Retry::Never,
+            reply: None,
+        }
     }
 
-    pub fn passing(cause: Cause, detail: impl AsRef<str>) -> Self {
-        Self { retry: Retry::WithBackoff, ..Self::lasting(cause, detail) }
+    pub fn transient(cause: Cause, detail: impl AsRef<str>) -> Self {
+        Self {
+            retry: Retry::WithBackoff,
+            ..Self::permanent(cause, detail)
+        }
     }
 
     pub fn too_large() -> Self {
-        Self::lasting(Cause::TooLarge, "the reply is past the limit of 16 MiB")
+        Self::permanent(Cause::TooLarge, "the reply is past the limit of 16 MiB")
     }
 
     #[must_use]
     pub fn keeping(self, reply: Reply) -> Self {
-        Self { reply: Some(Box::new(reply)), ..self }
+        Self {
+            reply: Some(Box::new(reply)),
+            ..self
+        }
     }
 
     /// The reply, unless there is a failure, which then keeps it.
@@ -63,7 +73,11 @@ impl Failure {
         // Gemini wraps the error in a list, and vLLM may leave it flat.
         let json = json.get(0).unwrap_or(&json);
         let error = json.get("error").unwrap_or(json);
-        Self::classify(status, error, format!("HTTP {status}: {}", message(error).unwrap_or(body)))
+        Self::classify(
+            status,
+            error,
+            format!("HTTP {status}: {}", message(error).unwrap_or(body)),
+        )
     }
 
     /// The `error` of a response whose status is a success, if `holder` has one.
@@ -71,24 +85,35 @@ impl Failure {
         let error = error_in(holder)?;
         let code = error["code"].as_u64().or_else(|| error["code"].as_str()?.parse().ok());
         let status = code.and_then(|code| u16::try_from(code).ok()).unwrap_or(500);
-        Some(Self::classify(status, error, format!("an error inside HTTP 200: {}", quote(error))))
+        Some(Self::classify(
+            status,
+            error,
+            format!("an error inside HTTP 200: {}", quote(error)),
+        ))
     }
 
     fn classify(status: u16, error: &Value, detail: String) -> Self {
         let codes = [&error["type"], &error["code"], &error["details"]["error_code"]];
-        if status == 402 || codes.iter().filter_map(|code| code.as_str()).any(|code| MONEY.contains(&code)) {
-            Self::lasting(Cause::Money, detail)
+        if status == 402
+            || codes
+                .iter()
+                .filter_map(|code| code.as_str())
+                .any(|code| MONEY.contains(&code))
+        {
+            Self::permanent(Cause::Money, detail)
         } else if matches!(status, 408 | 409 | 429 | 500..) {
-            Self::passing(Cause::Service, detail)
+            Self::transient(Cause::Service, detail)
         } else {
-            Self::lasting(Cause::Service, detail)
+            Self::permanent(Cause::Service, detail)
         }
     }
 }
 
 /// A body's `error`, unless that field is there only to say that there is none.
 pub fn error_in(holder: &Value) -> Option<&Value> {
-    holder.get("error").filter(|&error| !error.is_null() && error != false && error != "")
+    holder
+        .get("error")
+        .filter(|&error| !error.is_null() && error != false && error != "")
 }
 
 fn message(error: &Value) -> Option<&str> {

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::web::{self, Web};
 use super::{Failure, as_json, json_reply};
-use crate::table::Diagnostic;
+use crate::diagnostic::Diagnostic;
 use crate::trial::{Fields, Message, Reply, Request, Template};
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -38,7 +38,11 @@ enum Part {
 impl Http {
     pub(super) fn check(&self) -> Result<(), Diagnostic> {
         web::check_url(&self.url).map_err(|e| e.under(["url"]))?;
-        if let Some(text) = self.text.as_ref().filter(|text| !text.is_empty() && !text.starts_with('/')) {
+        if let Some(text) = self
+            .text
+            .as_ref()
+            .filter(|text| !text.is_empty() && !text.starts_with('/'))
+        {
             let fix = format!("write it as `/{}`", text.replace('.', "/"));
             return Err(Diagnostic::new("this is not a JSON pointer", fix).under(["text"]));
         }
@@ -59,14 +63,22 @@ impl Http {
             .map_err(|error| Diagnostic::new(format!("this template fails: {error}"), "correct it").under(["body"]))
     }
 
-    pub(super) fn connect(&self, patience: Duration) -> Result<Web, Diagnostic> {
+    pub(super) fn connect(&self, connect_timeout: Duration) -> Result<Web, Diagnostic> {
         let url = web::url(&self.url).map_err(|e| e.under(["url"]))?;
-        Web::new(url, &self.url, reqwest::header::HeaderMap::new(), &self.headers, patience)
+        Web::new(
+            url,
+            &self.url,
+            reqwest::header::HeaderMap::new(),
+            &self.headers,
+            connect_timeout,
+        )
     }
 
     pub(super) fn body(&self, request: &Request) -> Result<Value, String> {
         let request = as_json(request)?;
-        self.body.as_ref().map_or_else(|| Ok(request.clone()), |body| fill(body, &request))
+        self.body
+            .as_ref()
+            .map_or_else(|| Ok(request.clone()), |body| fill(body, &request))
     }
 
     pub(super) fn read(&self, body: Value, wanted: &[&str]) -> Result<Reply, Failure> {
@@ -78,7 +90,10 @@ impl Http {
 }
 
 fn fill(parts: &IndexMap<String, Part>, request: &Value) -> Result<Value, String> {
-    parts.iter().map(|(key, part)| Ok((key.clone(), part.fill(request)?))).collect()
+    parts
+        .iter()
+        .map(|(key, part)| Ok((key.clone(), part.fill(request)?)))
+        .collect()
 }
 
 impl Part {
@@ -86,7 +101,10 @@ impl Part {
         match self {
             // A text that is one variable and nothing else keeps its type, so `{{ messages }}` is a list.
             Self::Text(template) => {
-                match template.sole_variable().and_then(|path| path.split('.').try_fold(request, Value::get)) {
+                match template
+                    .sole_variable()
+                    .and_then(|path| path.split('.').try_fold(request, Value::get))
+                {
                     Some(value) => Ok(value.clone()),
                     None => template.render(|name| request.get(name)).map(Value::String),
                 }
@@ -115,7 +133,10 @@ impl TryFrom<Value> for Part {
             Value::String(text) => Self::Text(text.try_into()?),
             Value::Array(values) => Self::List(values.into_iter().map(Self::try_from).collect::<Result<_, _>>()?),
             Value::Object(fields) => Self::Map(
-                fields.into_iter().map(|(key, value)| Ok((key, value.try_into()?))).collect::<Result<_, String>>()?,
+                fields
+                    .into_iter()
+                    .map(|(key, value)| Ok((key, value.try_into()?)))
+                    .collect::<Result<_, String>>()?,
             ),
             fixed => Self::Fixed(fixed),
         })

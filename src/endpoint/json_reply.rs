@@ -10,12 +10,15 @@ const OWN_FIELDS: [&str; 6] = ["text", "tool_calls", "usage", "usd", "model", "e
 
 /// `wanted` are the fields that the caller reads. A reply with none of them is in some other format, not wrong.
 pub fn read(body: Value, wanted: &[&str]) -> Result<Reply, Failure> {
-    let malformed = |problem: &str| Failure::lasting(Cause::Malformed, format!("{problem}: {body}"));
+    let malformed = |problem: &str| Failure::permanent(Cause::Malformed, format!("{problem}: {body}"));
     let (text, calls) = (text_of(&body["text"]), &body["tool_calls"]);
     let tool_calls = calls.as_array().and_then(|calls| calls.iter().map(tool_call).collect());
     let failure = reported_error(&body, text.as_deref()).or_else(|| {
         if !wanted.iter().any(|field| body.get(field).is_some()) {
-            Some(malformed(&format!("the reply has no `{}` field", wanted.join("` or `"))))
+            Some(malformed(&format!(
+                "the reply has no `{}` field",
+                wanted.join("` or `")
+            )))
         } else if text.is_none() {
             Some(malformed("`text` is not a text"))
         } else {
@@ -23,9 +26,15 @@ pub fn read(body: Value, wanted: &[&str]) -> Result<Reply, Failure> {
                 .then(|| malformed("`tool_calls` is not a list of {name, arguments}"))
         }
     });
-    let mut reply = Reply { tool_calls, ..metered(&body, &text.unwrap_or_default()) };
+    let mut reply = Reply {
+        tool_calls,
+        ..metered(&body, &text.unwrap_or_default())
+    };
     if let Value::Object(fields) = body {
-        reply.fields = fields.into_iter().filter(|(name, _)| !OWN_FIELDS.contains(&name.as_str())).collect();
+        reply.fields = fields
+            .into_iter()
+            .filter(|(name, _)| !OWN_FIELDS.contains(&name.as_str()))
+            .collect();
     }
     Failure::or_reply(failure, reply)
 }
@@ -33,7 +42,12 @@ pub fn read(body: Value, wanted: &[&str]) -> Result<Reply, Failure> {
 /// Reads a service's own format, whose answer is at the JSON pointer `pointer`.
 pub fn read_at(body: &Value, pointer: &str) -> Result<Reply, Failure> {
     let text = body.pointer(pointer).and_then(text_of);
-    let missing = || Failure::lasting(Cause::Malformed, format!("the reply has no text at `{pointer}`: {body}"));
+    let missing = || {
+        Failure::permanent(
+            Cause::Malformed,
+            format!("the reply has no text at `{pointer}`: {body}"),
+        )
+    };
     let failure = reported_error(body, text.as_deref()).or_else(|| text.is_none().then(missing));
     Failure::or_reply(failure, metered(body, &text.unwrap_or_default()))
 }
@@ -41,7 +55,9 @@ pub fn read_at(body: &Value, pointer: &str) -> Result<Reply, Failure> {
 /// GraphQL and its like give a list of `errors`, which beside an answer may be about some other part of the body.
 fn reported_error(body: &Value, text: Option<&str>) -> Option<Failure> {
     let listed = || body["errors"].get(0).filter(|_| text.is_none_or(str::is_empty));
-    error_in(body).or_else(listed).map(|error| Failure::lasting(Cause::Service, quote(error)))
+    error_in(body)
+        .or_else(listed)
+        .map(|error| Failure::permanent(Cause::Service, quote(error)))
 }
 
 fn text_of(value: &Value) -> Option<String> {
@@ -66,7 +82,13 @@ fn metered(body: &Value, text: &str) -> Reply {
 pub fn tool_call(call: &Value) -> Option<ToolCall> {
     let call = call.get("function").unwrap_or(call);
     // LangChain and Anthropic have their own names for them.
-    let arguments = ["arguments", "args", "input"].iter().find_map(|key| call.get(key)).unwrap_or(&Value::Null);
+    let arguments = ["arguments", "args", "input"]
+        .iter()
+        .find_map(|key| call.get(key))
+        .unwrap_or(&Value::Null);
     let parsed = arguments.as_str().and_then(|text| serde_json::from_str(text).ok());
-    Some(ToolCall { name: call["name"].as_str()?.to_owned(), arguments: parsed.unwrap_or_else(|| arguments.clone()) })
+    Some(ToolCall {
+        name: call["name"].as_str()?.to_owned(),
+        arguments: parsed.unwrap_or_else(|| arguments.clone()),
+    })
 }

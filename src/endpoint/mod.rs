@@ -11,7 +11,6 @@ mod json_reply;
 mod openai;
 mod process;
 mod secrets;
-mod settings;
 #[cfg(test)]
 mod tests;
 mod web;
@@ -23,14 +22,14 @@ use serde::Deserialize;
 use serde_json::Value;
 
 pub use chat::Chat;
-pub use client::{Client, Surroundings};
+pub use client::{Client, ClientContext};
 pub use command::{Command, Input, Output};
 pub use failure::{Failure, Retry};
 pub use http::Http;
 pub use secrets::Secrets;
-pub use settings::{Amount, Pattern, Price, Rate, Span};
 
-use crate::table::Diagnostic;
+use crate::diagnostic::Diagnostic;
+use crate::setting::{Pattern, Price, Rate, TimeSpan};
 use crate::trial::Request;
 
 /// A system that can be asked: the seat under test, or a judge.
@@ -49,7 +48,7 @@ pub struct Endpoint {
     pub retries: u32,
     /// Wall-clock time for one attempt; `600s` unless given. Not sealed.
     #[serde(default = "Endpoint::default_timeout")]
-    pub timeout: Span,
+    pub timeout: TimeSpan,
     /// USD per million tokens.
     pub price: Option<Price>,
     /// A regular expression. A reply that matches it is void.
@@ -94,8 +93,8 @@ impl Endpoint {
         4
     }
 
-    fn default_timeout() -> Span {
-        Span(std::time::Duration::from_secs(600))
+    fn default_timeout() -> TimeSpan {
+        TimeSpan(std::time::Duration::from_secs(600))
     }
 
     /// Finds what can be found without the environment.

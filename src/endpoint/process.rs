@@ -36,15 +36,24 @@ impl Drop for Group {
 
 pub async fn run(mut command: Command, input: &[u8]) -> Result<Ended, Failure> {
     // Its own group also keeps a terminal's Ctrl-C from it, so that a call in flight can finish and be stored.
-    command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .process_group(0)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     let spawned = command.spawn();
     let failed = |error| {
-        Failure::lasting(Cause::Command, format!("cannot run `{}`: {error}", command.as_std().get_program().display()))
+        Failure::permanent(
+            Cause::Command,
+            format!("cannot run `{}`: {error}", command.as_std().get_program().display()),
+        )
     };
     let mut child = spawned.map_err(failed)?;
     let mut group = Group(child.id().and_then(|id| Pid::from_raw(id.cast_signed())));
     let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
-    let (Some(mut to_child), Some(from_child), Some(errors)) = pipes else { unreachable!("all three are piped") };
+    let (Some(mut to_child), Some(from_child), Some(errors)) = pipes else {
+        unreachable!("all three are piped")
+    };
     let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
 
     let status = {
@@ -54,7 +63,12 @@ pub async fn run(mut command: Command, input: &[u8]) -> Result<Ended, Failure> {
             Ok(())
         };
         let read = async {
-            match from_child.take(LARGEST_REPLY as u64 + 1).read_to_end(&mut stdout).await.map_err(failed)? {
+            match from_child
+                .take(LARGEST_REPLY as u64 + 1)
+                .read_to_end(&mut stdout)
+                .await
+                .map_err(failed)?
+            {
                 size if size > LARGEST_REPLY => Err(Failure::too_large()),
                 _ => Ok(()),
             }
@@ -72,7 +86,11 @@ pub async fn run(mut command: Command, input: &[u8]) -> Result<Ended, Failure> {
         }
     };
     group.0 = None;
-    Ok(Ended { status: status.map_err(failed)?, stdout, stderr })
+    Ok(Ended {
+        status: status.map_err(failed)?,
+        stdout,
+        stderr,
+    })
 }
 
 async fn keep_end(mut pipe: impl AsyncRead + Unpin, kept: &mut Vec<u8>) -> Result<(), Failure> {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use regex::Regex;
 
 use super::{Endpoint, Kind, web};
-use crate::table::Diagnostic;
+use crate::diagnostic::Diagnostic;
 
 /// A shorter key is taken for a local server's dummy, such as `ollama`, which a reply may well contain.
 const SHORTEST: usize = 12;
@@ -25,7 +25,9 @@ impl Secrets {
                 Kind::Http(http) => (None, &http.headers, &http.url),
                 Kind::Command(_) => continue,
             };
-            let names = key.into_iter().chain(headers.values().flat_map(|value| variables(value)));
+            let names = key
+                .into_iter()
+                .chain(headers.values().flat_map(|value| variables(value)));
             values.extend(names.filter_map(|name| variable(name).ok()).chain(in_address(url)));
         }
         Self::new(values.into_iter())
@@ -33,8 +35,9 @@ impl Secrets {
 
     fn new(values: impl Iterator<Item = String>) -> Self {
         // A variable may hold `Bearer KEY`, of which a server echoes only the key.
-        let mut values: Vec<String> =
-            values.flat_map(|value| [value.rsplit(' ').next().unwrap_or_default().to_owned(), value]).collect();
+        let mut values: Vec<String> = values
+            .flat_map(|value| [value.rsplit(' ').next().unwrap_or_default().to_owned(), value])
+            .collect();
         values.retain(|value| value.chars().count() >= SHORTEST);
         values.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
         values.dedup();
@@ -46,7 +49,7 @@ impl Secrets {
         )
     }
 
-    pub fn strike(&self, mut text: String) -> String {
+    pub fn redact(&self, mut text: String) -> String {
         for secret in &self.0 {
             if let Cow::Owned(struck) = secret.replace_all(&text, "[secret]") {
                 text = struck;
@@ -59,9 +62,16 @@ impl Secrets {
 /// What variables put in an address's query or password. The rest of it is no secret, and a reply may well hold it.
 fn in_address(written: &str) -> Vec<String> {
     let Ok(url) = web::url(written) else { return Vec::new() };
-    let values =
-        url.query().into_iter().flat_map(|query| query.split('&')).filter_map(|pair| Some(pair.split_once('=')?.1));
-    values.chain(url.password()).filter(|value| !written.contains(value)).map(str::to_owned).collect()
+    let values = url
+        .query()
+        .into_iter()
+        .flat_map(|query| query.split('&'))
+        .filter_map(|pair| Some(pair.split_once('=')?.1));
+    values
+        .chain(url.password())
+        .filter(|value| !written.contains(value))
+        .map(str::to_owned)
+        .collect()
 }
 
 /// A character as it is, and as JSON or a URL may escape it.
@@ -72,11 +82,15 @@ fn spellings(c: char) -> String {
 }
 
 fn variables(text: &str) -> impl Iterator<Item = &str> {
-    text.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0))
+    text.split("${")
+        .skip(1)
+        .filter_map(|rest| Some(rest.split_once('}')?.0))
 }
 
 pub fn expand(text: &str) -> Result<String, Diagnostic> {
-    variables(text).try_fold(text.to_owned(), |text, name| Ok(text.replace(&format!("${{{name}}}"), &variable(name)?)))
+    variables(text).try_fold(text.to_owned(), |text, name| {
+        Ok(text.replace(&format!("${{{name}}}"), &variable(name)?))
+    })
 }
 
 /// Trimmed, since a key read from a file usually ends in a line break.
@@ -98,6 +112,6 @@ mod tests {
     fn a_key_is_struck_however_it_is_escaped_and_a_dummy_is_left() {
         let secrets = Secrets::new(["Bearer ab/cd+ef0123456789".to_owned(), "ollama".to_owned()].into_iter());
         let echoed = r"ab/cd+ef0123456789 ab\/cd\u002Bef0123456789 ab%2Fcd%2bef0123456789 ollama";
-        assert_eq!(secrets.strike(echoed.to_owned()), "[secret] [secret] [secret] ollama");
+        assert_eq!(secrets.redact(echoed.to_owned()), "[secret] [secret] [secret] ollama");
     }
 }

@@ -32,7 +32,10 @@ fn money_is_known_by_its_code_and_never_by_its_message() {
         json!({"object": "error", "code": "credit_balance_exhausted"}),
     ];
     assert_eq!(spent.map(read), [(Cause::Money, Retry::Never); 4]);
-    assert_eq!(read(json!({"error": {"message": "insufficient_quota"}})), (Cause::Service, Retry::WithBackoff));
+    assert_eq!(
+        read(json!({"error": {"message": "insufficient_quota"}})),
+        (Cause::Service, Retry::WithBackoff)
+    );
     assert!(completion(json!({"content": "insufficient_quota"}), "stop").is_ok());
 }
 
@@ -41,8 +44,14 @@ fn an_error_inside_a_200_is_read_by_its_own_code() {
     let retry = |body: Value| failure(openai::read(&body)).1;
     assert_eq!(retry(json!({"error": {"code": 403}})), Retry::Never);
     assert_eq!(retry(json!({"error": {"code": "429"}})), Retry::WithBackoff);
-    assert_eq!(retry(json!({"choices": [{"message": {"content": "half"}, "error": {}}]})), Retry::WithBackoff);
-    assert_eq!(failure(anthropic::read(&json!({"error": {"type": "overloaded_error"}}))).1, Retry::WithBackoff);
+    assert_eq!(
+        retry(json!({"choices": [{"message": {"content": "half"}, "error": {}}]})),
+        Retry::WithBackoff
+    );
+    assert_eq!(
+        failure(anthropic::read(&json!({"error": {"type": "overloaded_error"}}))).1,
+        Retry::WithBackoff
+    );
     for none in [json!(null), json!(false), json!("")] {
         assert!(openai::read(&json!({"error": none, "choices": [{"message": {"content": "fine"}}]})).is_ok());
     }
@@ -50,13 +59,32 @@ fn an_error_inside_a_200_is_read_by_its_own_code() {
 
 #[test]
 fn a_body_with_no_whole_completion_is_retried_and_not_scored() {
-    for body in [json!({}), json!({"choices": []}), json!({"choices": [{"message": {"content": 7}}]}), json!("ok")] {
-        assert_eq!(failure(openai::read(&body)), (Cause::Malformed, Retry::WithBackoff), "{body}");
-        assert_eq!(failure(anthropic::read(&body)), (Cause::Malformed, Retry::WithBackoff), "{body}");
+    for body in [
+        json!({}),
+        json!({"choices": []}),
+        json!({"choices": [{"message": {"content": 7}}]}),
+        json!("ok"),
+    ] {
+        assert_eq!(
+            failure(openai::read(&body)),
+            (Cause::Malformed, Retry::WithBackoff),
+            "{body}"
+        );
+        assert_eq!(
+            failure(anthropic::read(&body)),
+            (Cause::Malformed, Retry::WithBackoff),
+            "{body}"
+        );
     }
-    assert_eq!(failure(completion(json!({"content": "The"}), "abort")), (Cause::Service, Retry::WithBackoff));
+    assert_eq!(
+        failure(completion(json!({"content": "The"}), "abort")),
+        (Cause::Service, Retry::WithBackoff)
+    );
     let aborted = completion(json!({"content": "The ans"}), "aborted").unwrap_err();
-    assert_eq!((aborted.retry, aborted.reply.unwrap().text.as_str()), (Retry::WithBackoff, "The ans"));
+    assert_eq!(
+        (aborted.retry, aborted.reply.unwrap().text.as_str()),
+        (Retry::WithBackoff, "The ans")
+    );
 }
 
 #[test]
@@ -75,13 +103,22 @@ fn reasoning_is_set_aside_however_it_is_sent() {
 
 #[test]
 fn a_refusal_is_a_reply_and_a_filter_or_a_token_limit_leaves_an_empty_one() {
-    assert_eq!(completion(json!({"content": null, "refusal": "I won't."}), "stop").unwrap().text, "I won't.");
+    assert_eq!(
+        completion(json!({"content": null, "refusal": "I won't."}), "stop")
+            .unwrap()
+            .text,
+        "I won't."
+    );
     assert_eq!(completion(Value::Null, "content_filter").unwrap().text, "");
     let cut = [
         completion(json!({"content": "<think>so"}), "length"),
         anthropic::read(&json!({"content": [], "stop_reason": "max_tokens"})),
     ];
-    assert!(cut.map(Result::unwrap).iter().all(|reply| reply.cut_off && reply.text.is_empty()));
+    assert!(
+        cut.map(Result::unwrap)
+            .iter()
+            .all(|reply| reply.cut_off && reply.text.is_empty())
+    );
 }
 
 #[test]
@@ -90,20 +127,43 @@ fn a_tool_call_reads_the_same_from_every_kind_of_endpoint() {
     let replies = [
         completion(call(r#"{"a": 1}"#), "tool_calls"),
         anthropic::read(&json!({"content": [{"type": "tool_use", "name": "add", "input": {"a": 1}}]})),
-        json_reply::read(json!({"tool_calls": [{"name": "add", "arguments": {"a": 1}}]}), &["tool_calls"]),
-        json_reply::read(json!({"tool_calls": [{"name": "add", "args": {"a": 1}}]}), &["tool_calls"]),
+        json_reply::read(
+            json!({"tool_calls": [{"name": "add", "arguments": {"a": 1}}]}),
+            &["tool_calls"],
+        ),
+        json_reply::read(
+            json!({"tool_calls": [{"name": "add", "args": {"a": 1}}]}),
+            &["tool_calls"],
+        ),
     ];
     for reply in replies {
-        assert_eq!(reply.unwrap().tool_calls(), [ToolCall { name: "add".into(), arguments: json!({"a": 1}) }]);
+        assert_eq!(
+            reply.unwrap().tool_calls(),
+            [ToolCall {
+                name: "add".into(),
+                arguments: json!({"a": 1})
+            }]
+        );
     }
-    assert_eq!(completion(call("{broken"), "tool_calls").unwrap().tool_calls()[0].arguments, "{broken");
+    assert_eq!(
+        completion(call("{broken"), "tool_calls").unwrap().tool_calls()[0].arguments,
+        "{broken"
+    );
 }
 
 #[test]
 fn cached_tokens_count_once_and_tokens_that_are_not_reported_are_not_zero() {
     let usage = json!({"prompt_tokens": 90, "completion_tokens": 4, "prompt_tokens_details": {"cached_tokens": 80}});
-    let expected = Some(Usage { input_tokens: 90, output_tokens: 4 });
-    assert_eq!(openai::read(&json!({"choices": [{"message": {}}], "usage": usage})).unwrap().usage, expected);
+    let expected = Some(Usage {
+        input_tokens: 90,
+        output_tokens: 4,
+    });
+    assert_eq!(
+        openai::read(&json!({"choices": [{"message": {}}], "usage": usage}))
+            .unwrap()
+            .usage,
+        expected
+    );
     assert_eq!(
         anthropic::usage(&json!({"input_tokens": 10, "cache_read_input_tokens": 80, "output_tokens": 4})),
         expected
@@ -114,23 +174,42 @@ fn cached_tokens_count_once_and_tokens_that_are_not_reported_are_not_zero() {
 #[test]
 fn a_json_reply_with_an_error_or_in_another_format_is_void() {
     let read = |body: Value| json_reply::read(body, &["text"]);
-    assert_eq!(failure(read(json!({"text": "4", "error": "index is down"}))), (Cause::Service, Retry::Never));
-    for body in [json!({"answer": "4"}), json!({"text": ["4"]}), json!({"text": "4", "tool_calls": 3}), json!(["4"])] {
+    assert_eq!(
+        failure(read(json!({"text": "4", "error": "index is down"}))),
+        (Cause::Service, Retry::Never)
+    );
+    for body in [
+        json!({"answer": "4"}),
+        json!({"text": ["4"]}),
+        json!({"text": "4", "tool_calls": 3}),
+        json!(["4"]),
+    ] {
         assert_eq!(failure(read(body)), (Cause::Malformed, Retry::Never));
     }
     let reply = read(json!({"text": 4, "error": null, "released": true})).unwrap();
-    assert_eq!((reply.text.as_str(), json!(reply.fields), reply.tool_calls), ("4", json!({"released": true}), None));
+    assert_eq!(
+        (reply.text.as_str(), json!(reply.fields), reply.tool_calls),
+        ("4", json!({"released": true}), None)
+    );
     let with_errors = |out: Value| json_reply::read_at(&json!({"out": out, "errors": [{"message": "late"}]}), "/out");
     assert_eq!(failure(with_errors(Value::Null)).0, Cause::Service);
     assert!(with_errors("4".into()).is_ok());
-    assert_eq!(failure(json_reply::read_at(&json!({"out": []}), "/out/0")).0, Cause::Malformed);
+    assert_eq!(
+        failure(json_reply::read_at(&json!({"out": []}), "/out/0")).0,
+        Cause::Malformed
+    );
 }
 
 #[test]
 fn claude_has_succeeded_only_if_its_exit_code_subtype_and_is_error_all_say_so() {
     let result = |subtype: &str, is_error: bool, status: Value| json!({"type": "result", "subtype": subtype, "is_error": is_error, "result": "Oslo", "api_error_status": status});
     let good = result("success", false, Value::Null);
-    assert_eq!(claude::read(true, &json!([{"type": "system"}, good]).to_string()).unwrap().text, "Oslo");
+    assert_eq!(
+        claude::read(true, &json!([{"type": "system"}, good]).to_string())
+            .unwrap()
+            .text,
+        "Oslo"
+    );
     let retry = |exited_well, stdout: Value| failure(claude::read(exited_well, &stdout.to_string())).1;
     assert_eq!(retry(false, good), Retry::Never);
     assert_eq!(retry(true, result("error_max_turns", false, Value::Null)), Retry::Never);
@@ -141,11 +220,17 @@ fn claude_has_succeeded_only_if_its_exit_code_subtype_and_is_error_all_say_so() 
 
 #[test]
 fn durations_and_rates_need_their_units() {
-    let span = |text: &str| Span::try_from(text.to_owned()).ok().map(|span| span.0.as_millis());
-    assert_eq!(["500ms", "90s", "30M", "2h"].map(span), [500, 90_000, 1_800_000, 7_200_000].map(Some));
+    let span = |text: &str| TimeSpan::try_from(text.to_owned()).ok().map(|span| span.0.as_millis());
+    assert_eq!(
+        ["500ms", "90s", "30M", "2h"].map(span),
+        [500, 90_000, 1_800_000, 7_200_000].map(Some)
+    );
     assert_eq!(["90", "0s", "-1s", "99999years"].map(span), [None; 4]);
     let gap = |text: &str| Rate::try_from(text.to_owned()).ok().map(|rate| rate.gap);
-    assert_eq!(["240/min", "4 / s", "40/10s"].map(gap), [Some(Duration::from_millis(250)); 3]);
+    assert_eq!(
+        ["240/min", "4 / s", "40/10s"].map(gap),
+        [Some(Duration::from_millis(250)); 3]
+    );
     assert_eq!(["240", "0/s", "-4/s", "nan/s"].map(gap), [None; 4]);
 }
 
@@ -192,7 +277,11 @@ fn any_body_is_a_failure_or_a_reply_that_can_be_stored_and_read_back() {
         (0..=draw.below(3)).for_each(|_| twist(&mut body, &odd, &mut draw));
         let mut bytes = body.to_string().into_bytes();
         let at = draw.below(bytes.len());
-        bytes[at] = if draw.chance(1, 3) { draw.word() as u8 } else { bytes[at] };
+        bytes[at] = if draw.chance(1, 3) {
+            draw.word() as u8
+        } else {
+            bytes[at]
+        };
         let text = String::from_utf8_lossy(&bytes);
         let results = [
             openai::read(&body),
@@ -203,7 +292,11 @@ fn any_body_is_a_failure_or_a_reply_that_can_be_stored_and_read_back() {
             Err(Failure::from_status(429, &text)),
         ];
         for reply in results.into_iter().flatten() {
-            assert_eq!(serde_json::from_str::<Reply>(&json!(reply).to_string()).unwrap(), reply, "{body}");
+            assert_eq!(
+                serde_json::from_str::<Reply>(&json!(reply).to_string()).unwrap(),
+                reply,
+                "{body}"
+            );
             replies += 1;
         }
     }

@@ -9,7 +9,8 @@ use serde_json::value::RawValue;
 
 use super::log::{Log, Tool};
 use super::{inspect, lm_eval, promptfoo};
-use crate::table::{Diagnostic, nan_as_null, read_text};
+use crate::diagnostic::Diagnostic;
+use crate::table::{nan_as_null, read_text};
 
 const HEAD_BYTES: u64 = 256 << 10;
 
@@ -19,7 +20,9 @@ pub(super) fn head(file: &Path) -> Result<String, Diagnostic> {
     let mut bytes = Vec::new();
     // Opening a pipe would wait for its writer.
     if file.metadata().map_err(unreadable)?.is_file() {
-        File::open(file).and_then(|open| open.take(HEAD_BYTES).read_to_end(&mut bytes)).map_err(unreadable)?;
+        File::open(file)
+            .and_then(|open| open.take(HEAD_BYTES).read_to_end(&mut bytes))
+            .map_err(unreadable)?;
     }
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
@@ -33,7 +36,8 @@ pub(super) fn read_log(file: &Path, head: &str, tools: &[Tool]) -> Result<Option
     } else {
         Ok(None)
     };
-    read.map(|log| log.filter(|log| tools.contains(&log.tool))).map_err(|mistake| mistake.in_file(file))
+    read.map(|log| log.filter(|log| tools.contains(&log.tool)))
+        .map_err(|mistake| mistake.in_file(file))
 }
 
 /// A key that comes early in each of the tool's logs.
@@ -59,7 +63,9 @@ fn read_json(file: &Path, head: &str) -> Result<Option<Log>, Diagnostic> {
         _ => return Ok(None),
     };
     let has = |key: &str, inner: [&str; 2]| {
-        let object = first.get(key).and_then(|raw| serde_json::from_str::<Object>(raw.get()).ok());
+        let object = first
+            .get(key)
+            .and_then(|raw| serde_json::from_str::<Object>(raw.get()).ok());
         object.is_some_and(|object| inner.iter().all(|key| object.contains_key(*key)))
     };
     if has("eval", ["task", "model"]) {

@@ -12,7 +12,8 @@ use serde_json::Value;
 use zip::ZipArchive;
 
 use super::log::{Log, Tool, Trial, Verdict, digest, folder, id_text, stem};
-use crate::table::{Diagnostic, nan_as_null};
+use crate::diagnostic::Diagnostic;
+use crate::table::nan_as_null;
 
 const LARGEST_MEMBER: u64 = 1 << 30;
 
@@ -88,9 +89,16 @@ pub(super) fn read_archive(file: &Path, head: &str) -> Result<Option<Log>, Diagn
         Err(error) if head.contains(headers[1]) || head.contains("_epoch_") => return Err(Tool::Inspect.damaged(error)),
         Err(_) => return Ok(None),
     };
-    let Some(header) = headers.into_iter().find(|name| archive.index_for_name(name).is_some()) else { return Ok(None) };
+    let Some(header) = headers.into_iter().find(|name| archive.index_for_name(name).is_some()) else {
+        return Ok(None);
+    };
     let is_sample = |name: &String| name.starts_with("samples/") && name.ends_with(".json");
-    let names: Vec<String> = archive.file_names().flatten().map(String::from).filter(is_sample).collect();
+    let names: Vec<String> = archive
+        .file_names()
+        .flatten()
+        .map(String::from)
+        .filter(is_sample)
+        .collect();
     match member::<Header>(&mut archive, header) {
         Ok(Header { eval, .. }) => log(file, eval, names.iter().map(|name| member(&mut archive, name))).map(Some),
         Err(_) if names.is_empty() => Ok(None),
@@ -103,11 +111,17 @@ fn member<T: DeserializeOwned>(archive: &mut ZipArchive<BufReader<File>>, name: 
     let member = archive.by_name(name).map_err(|error| damaged(&error))?;
     if member.size() > LARGEST_MEMBER {
         let problem = format!("`{name}` in this log is over the limit of {} GiB", LARGEST_MEMBER >> 30);
-        return Err(Diagnostic::new(problem, "export the scores as a table with `item`, `arm` and `score`"));
+        return Err(Diagnostic::new(
+            problem,
+            "export the scores as a table with `item`, `arm` and `score`",
+        ));
     }
     let (size, mut text) = (member.size(), String::new());
     // One byte more than it claims, so that the end is reached and the checksum is compared.
-    member.take(size + 1).read_to_string(&mut text).map_err(|error| damaged(&error))?;
+    member
+        .take(size + 1)
+        .read_to_string(&mut text)
+        .map_err(|error| damaged(&error))?;
     serde_json::from_str(&nan_as_null(text)).map_err(|error| damaged(&error))
 }
 
@@ -120,9 +134,13 @@ fn log(file: &Path, eval: Eval, samples: impl Iterator<Item = Result<Sample, Dia
     }
     // When a scorer with several parts fails it leaves one NaN, which is no metric beside those parts.
     let names = trials.values().flat_map(|trial| trial.scores.keys());
-    let in_parts: HashSet<String> = names.filter_map(|name| Some(name.split_once(',')?.0.to_owned())).collect();
+    let in_parts: HashSet<String> = names
+        .filter_map(|name| Some(name.split_once(',')?.0.to_owned()))
+        .collect();
     for trial in trials.values_mut() {
-        trial.scores.retain(|name, score| !(score.is_null() && in_parts.contains(name)));
+        trial
+            .scores
+            .retain(|name, score| !(score.is_null() && in_parts.contains(name)));
     }
     let Eval { task, model, created } = eval;
     let both = format!("{task} {model}");
@@ -145,14 +163,24 @@ impl Sample {
             let read = |value: Value| if is_void { Value::Null } else { grade(value) };
             match score.value {
                 Value::Object(parts) => {
-                    scores.extend(parts.into_iter().map(|(part, value)| (format!("{scorer},{part}"), read(value))));
+                    scores.extend(
+                        parts
+                            .into_iter()
+                            .map(|(part, value)| (format!("{scorer},{part}"), read(value))),
+                    );
                 }
                 value => drop(scores.insert(scorer, read(value))),
             }
         }
         // An arm may reword the input or shuffle the choices, but it does not change both input and target.
         let digests = vec![digest(&self.input), digest(&self.target)];
-        Trial { item: id_text(&self.id), arm: 0, digests, scores, verdict }
+        Trial {
+            item: id_text(&self.id),
+            arm: 0,
+            digests,
+            scores,
+            verdict,
+        }
     }
 
     fn verdict(&self) -> Verdict {
@@ -165,14 +193,20 @@ impl Sample {
         } else if last_call.is_none() {
             return Verdict::NotAsked;
         }
-        if let Some(score) = scores.iter().find(|score| score.grader_failed() || score.value.is_null()) {
+        if let Some(score) = scores
+            .iter()
+            .find(|score| score.grader_failed() || score.value.is_null())
+        {
             return Verdict::Void(score.explanation.clone().unwrap_or_default());
         }
         let call_error = last_call.map(|call| &call.error).filter(|error| !error.is_null());
         match &self.error {
-            Some(failure) if scores.is_empty() || call_error.is_some() => {
-                Verdict::Void(call_error.and_then(Value::as_str).unwrap_or(&failure.message).to_owned())
-            }
+            Some(failure) if scores.is_empty() || call_error.is_some() => Verdict::Void(
+                call_error
+                    .and_then(Value::as_str)
+                    .unwrap_or(&failure.message)
+                    .to_owned(),
+            ),
             None if scores.is_empty() => Verdict::Void("no score was recorded".into()),
             _ => Verdict::Given,
         }
@@ -181,13 +215,20 @@ impl Sample {
 
 impl Score {
     fn is_graded(&self) -> bool {
-        self.grader_failed() || self.metadata.as_ref().is_some_and(|metadata| metadata.grading.is_some())
+        self.grader_failed()
+            || self
+                .metadata
+                .as_ref()
+                .is_some_and(|metadata| metadata.grading.is_some())
     }
 
     /// Some releases score an unreadable verdict as incorrect, and tell it apart by the explanation alone.
     fn grader_failed(&self) -> bool {
         self.reason.as_deref() == Some("grader_failed")
-            || self.explanation.as_ref().is_some_and(|text| text.starts_with("Grade not found in model output"))
+            || self
+                .explanation
+                .as_ref()
+                .is_some_and(|text| text.starts_with("Grade not found in model output"))
     }
 }
 

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::log::{Log, Tool, Trial, Verdict, digest, folder, id_text, stem};
-use crate::table::Diagnostic;
+use crate::diagnostic::Diagnostic;
 
 pub(super) fn read(file: &Path, text: &str) -> Result<Log, Diagnostic> {
     // A document has a line for each filter, which together are one trial; a filter's second line is a repeat.
@@ -19,7 +19,9 @@ pub(super) fn read(file: &Path, text: &str) -> Result<Log, Diagnostic> {
             return Err(Tool::LmEval.damaged("a line has no `doc_id` or no list of `metrics`"));
         };
         let filter = line["filter"].as_str().filter(|filter| *filter != "none");
-        let repeat = repeats.entry((id_text(id), filter.map(String::from))).or_insert(0_usize);
+        let repeat = repeats
+            .entry((id_text(id), filter.map(String::from)))
+            .or_insert(0_usize);
         *repeat += 1;
         let trial = trials.entry((id_text(id), *repeat)).or_insert_with(|| Trial {
             item: id_text(id),
@@ -35,5 +37,11 @@ pub(super) fn read(file: &Path, text: &str) -> Result<Log, Diagnostic> {
     }
     // lm-eval names the folder after the model.
     let arms = vec![vec![folder(file), stem(file)]];
-    Ok(Log { tool: Tool::LmEval, file: file.to_owned(), started: None, arms, trials: trials.into_values().collect() })
+    Ok(Log {
+        tool: Tool::LmEval,
+        file: file.to_owned(),
+        started: None,
+        arms,
+        trials: trials.into_values().collect(),
+    })
 }

@@ -7,7 +7,8 @@ use indexmap::IndexMap;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use crate::table::{Diagnostic, cell_text};
+use crate::diagnostic::Diagnostic;
+use crate::table::cell_text;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Tool {
@@ -75,5 +76,9 @@ pub(super) fn stem(file: &Path) -> String {
 }
 
 pub(super) fn folder(file: &Path) -> String {
-    file.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy().into_owned()
+    file.parent()
+        .and_then(Path::file_name)
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }

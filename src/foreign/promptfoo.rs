@@ -8,7 +8,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::log::{Log, Tool, Trial, Verdict, digest, stem};
-use crate::table::{Diagnostic, cell_text};
+use crate::diagnostic::Diagnostic;
+use crate::table::cell_text;
 use crate::trial::Fields;
 
 /// The metric that is compared unless another is asked for.
@@ -89,7 +90,11 @@ struct Metadata {
 
 pub(super) fn read(file: &Path, text: &str) -> Result<Log, Diagnostic> {
     let Output { results } = serde_json::from_str(text).map_err(|error| Tool::Promptfoo.damaged(error))?;
-    let Results { timestamp, prompts, results: mut rows } = results;
+    let Results {
+        timestamp,
+        prompts,
+        results: mut rows,
+    } = results;
     if let Some(row) = rows.iter().find(|row| row.prompt_idx >= prompts.len()) {
         return Err(Tool::Promptfoo.damaged(format!("`promptIdx` {} is not among its prompts", row.prompt_idx)));
     }
@@ -122,7 +127,10 @@ fn items(rows: &[Row]) -> BTreeMap<u64, (String, u64)> {
             // promptfoo's own variables, such as the number of the repeat.
             vars.retain(|name, _| !name.starts_with("__"));
             let (id, vars) = (vars.get("id").and_then(cell_text), Value::Object(vars));
-            let test = json!([vars, row.test_case.as_ref().map(|case| [&case.description, &case.assert])]);
+            let test = json!([
+                vars,
+                row.test_case.as_ref().map(|case| [&case.description, &case.assert])
+            ]);
             tests.insert_full(digest(&test), (id, digest(&vars))).0
         });
     }
@@ -137,15 +145,23 @@ fn items(rows: &[Row]) -> BTreeMap<u64, (String, u64)> {
 impl Row {
     fn trial(&self, (item, vars): &(String, u64)) -> Trial {
         let verdict = self.grading_result.as_ref().map_or(Verdict::NotAsked, Grading::verdict);
-        let mut scores =
-            IndexMap::from([(PASSED.to_owned(), self.success.into()), ("score".into(), self.score.clone())]);
+        let mut scores = IndexMap::from([
+            (PASSED.to_owned(), self.success.into()),
+            ("score".into(), self.score.clone()),
+        ]);
         for (name, score) in self.named_scores.iter().flatten() {
             scores.entry(name.clone()).or_insert_with(|| score.clone());
         }
         if self.failure_reason == Some(CALL_FAILED) || matches!(verdict, Verdict::Void(_)) {
             scores.values_mut().for_each(|score| *score = Value::Null);
         }
-        Trial { item: item.clone(), arm: self.prompt_idx, digests: vec![*vars], scores, verdict }
+        Trial {
+            item: item.clone(),
+            arm: self.prompt_idx,
+            digests: vec![*vars],
+            scores,
+            verdict,
+        }
     }
 }
 
@@ -153,16 +169,26 @@ impl Grading {
     /// Void if any judge among the assertions, or in their nested sets, failed.
     fn verdict(&self) -> Verdict {
         let reason = self.reason.as_str().unwrap_or_default();
-        let kind = self.assertion["type"].as_str().unwrap_or_default().trim_start_matches("not-");
+        let kind = self.assertion["type"]
+            .as_str()
+            .unwrap_or_default()
+            .trim_start_matches("not-");
         let is_judge = JUDGES.iter().any(|judge| kind.starts_with(judge));
-        let is_marked = self.metadata.as_ref().is_some_and(|metadata| metadata.grader_error == Some(true));
+        let is_marked = self
+            .metadata
+            .as_ref()
+            .is_some_and(|metadata| metadata.grader_error == Some(true));
         if is_marked || is_judge && (reason == "No output" || reason.starts_with("Could not extract JSON")) {
             return Verdict::Void(reason.to_owned());
         }
         let own = if is_judge { Verdict::Given } else { Verdict::NotAsked };
-        self.component_results.iter().flatten().map(Self::verdict).fold(own, |so_far, next| match (so_far, next) {
-            (kept @ Verdict::Void(_), _) | (kept, Verdict::NotAsked) => kept,
-            (_, next) => next,
-        })
+        self.component_results
+            .iter()
+            .flatten()
+            .map(Self::verdict)
+            .fold(own, |so_far, next| match (so_far, next) {
+                (kept @ Verdict::Void(_), _) | (kept, Verdict::NotAsked) => kept,
+                (_, next) => next,
+            })
     }
 }

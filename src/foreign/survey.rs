@@ -7,10 +7,10 @@ use serde::Serialize;
 use walkdir::WalkDir;
 
 use super::{Swept, SweptVoid, sweep_file};
+use crate::diagnostic::{Diagnostic, from_here};
 use crate::error::Error;
-use crate::journal::{Mark, Run, Slot, StoredPlan};
-use crate::table::{Diagnostic, from_here};
-use crate::trial::shorten;
+use crate::journal::{AnswerState, Run, ScoreState, StoredPlan};
+use crate::words::shorten;
 
 /// Folders that hold no logs, and a great many files.
 const PASSED_OVER: [&str; 3] = ["node_modules", "target", "sealed"];
@@ -87,7 +87,10 @@ impl Survey {
     }
 
     fn skip(&mut self, path: &Path, reason: &str) {
-        self.skipped.push(Skipped { path: from_here(path), reason: reason.to_owned() });
+        self.skipped.push(Skipped {
+            path: from_here(path),
+            reason: reason.to_owned(),
+        });
     }
 
     fn add(
@@ -102,9 +105,21 @@ impl Survey {
                 self.skip(path, error.diagnostic().problem());
                 self.failures.push(error);
             }
-            Ok(Some((Swept { tool, judged, voids, started }, unjudged, rejudge))) => {
+            Ok(Some((
+                Swept {
+                    tool,
+                    judged,
+                    voids,
+                    started,
+                },
+                unjudged,
+                rejudge,
+            ))) => {
                 let changed = || Timestamp::try_from(path.metadata().ok()?.modified().ok()?).ok();
-                if since.zip(started.or_else(changed)).is_some_and(|(since, at)| at < since) {
+                if since
+                    .zip(started.or_else(changed))
+                    .is_some_and(|(since, at)| at < since)
+                {
                     self.older += 1;
                     return;
                 }
@@ -132,19 +147,35 @@ fn own_run(folder: &Path) -> Result<(Swept, usize, Option<String>), Error> {
             tool: "bench",
             judged: 0,
             voids: Vec::new(),
-            started: run.log.latest(|_| true).map(|last| last.start.at),
+            started: run.state.latest(|_| true).map(|last| last.start.at),
         },
         0,
     );
-    for (trial, log) in run.log.trials().filter(|(trial, log)| matches!(log.slot(*trial), Slot::Answered(_))) {
+    for (trial, log) in run
+        .state
+        .trials()
+        .filter(|(trial, log)| matches!(log.slot(*trial), AnswerState::Answered(_)))
+    {
         let marks = log.marks(trial);
-        swept.judged += usize::from(marks.iter().any(|mark| matches!(mark, Mark::Judged(..) | Mark::Void(_))));
+        swept.judged += usize::from(
+            marks
+                .iter()
+                .any(|mark| matches!(mark, ScoreState::Judged(..) | ScoreState::Void(_))),
+        );
         if let Some(at) = log.void(trial) {
-            let (place, item) = (trial.place(&run.plan), run.log.item(trial.track, trial.item)?);
-            let item = format!("{}/{} ({})", place.track, item.as_ref().map_or("", |item| item.id()), place.arm);
-            swept.voids.push(SweptVoid { item, said: run.log.failed(at)?.void.detail });
+            let (place, item) = (trial.place(&run.plan), run.state.item(trial.track, trial.item)?);
+            let item = format!(
+                "{}/{} ({})",
+                place.track,
+                item.as_ref().map_or("", |item| item.id()),
+                place.arm
+            );
+            swept.voids.push(SweptVoid {
+                item,
+                said: run.state.failed(at)?.void.detail,
+            });
         } else {
-            unjudged += usize::from(marks.contains(&Mark::Unjudged));
+            unjudged += usize::from(marks.contains(&ScoreState::Unjudged));
         }
     }
     let rejudge = (swept.voids.len() + unjudged > 0).then(|| format!("bench rejudge --voids {}", run.plan.id));

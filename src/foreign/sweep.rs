@@ -9,7 +9,8 @@ use serde_json::Value;
 
 use super::detect;
 use super::log::{Log, Tool, Verdict};
-use crate::table::{Diagnostic, Table, cell_text, column_name, is_blank};
+use crate::diagnostic::Diagnostic;
+use crate::table::{Table, cell_text, column_name, is_blank};
 
 /// What a home-made log has in place of a tool's name.
 pub const TABLE: &str = "table";
@@ -48,7 +49,10 @@ pub struct SweptVoid {
 /// None unless `file` is an Inspect or promptfoo log, or a CSV, TSV or JSONL file with `verdict_field` on some row.
 pub fn sweep_file(file: &Path, verdict_field: Option<&str>) -> Result<Option<Swept>, Diagnostic> {
     let head = detect::head(file)?;
-    match (detect::read_log(file, &head, &[Tool::Inspect, Tool::Promptfoo])?, verdict_field) {
+    match (
+        detect::read_log(file, &head, &[Tool::Inspect, Tool::Promptfoo])?,
+        verdict_field,
+    ) {
         (Some(log), _) => Ok(Some(sweep_log(log))),
         (None, Some(field)) => sweep_table(file, &head, &column_name(field)),
         (None, None) => Ok(None),
@@ -56,7 +60,12 @@ pub fn sweep_file(file: &Path, verdict_field: Option<&str>) -> Result<Option<Swe
 }
 
 fn sweep_log(log: Log) -> Swept {
-    let mut swept = Swept { tool: log.tool.name(), judged: 0, voids: Vec::new(), started: log.started };
+    let mut swept = Swept {
+        tool: log.tool.name(),
+        judged: 0,
+        voids: Vec::new(),
+        started: log.started,
+    };
     for trial in log.trials {
         swept.judged += usize::from(!matches!(trial.verdict, Verdict::NotAsked));
         if let Verdict::Void(said) = trial.verdict {
@@ -68,19 +77,41 @@ fn sweep_log(log: Log) -> Swept {
 
 fn sweep_table(file: &Path, head: &str, field: &str) -> Result<Option<Swept>, Diagnostic> {
     let is_named_early = || column_name(head).contains(field);
-    match file.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+    match file
+        .extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
+        .as_str()
+    {
         "csv" | "tsv" if is_named_early() => {}
         // The first rows may all have needed no judge.
         "jsonl" | "ndjson" => {}
         _ => return Ok(None),
     }
-    let mut swept = Swept { tool: TABLE, judged: 0, voids: Vec::new(), started: None };
-    let read = Table { file, encoding: None, expected: &[field, "id", "item"] }.each_row_with_nulls(|row| {
-        let Some(verdict) = row.cells.get(field) else { return Ok(()) };
+    let mut swept = Swept {
+        tool: TABLE,
+        judged: 0,
+        voids: Vec::new(),
+        started: None,
+    };
+    let read = Table {
+        file,
+        encoding: None,
+        expected: &[field, "id", "item"],
+    }
+    .each_row_with_nulls(|row| {
+        let Some(verdict) = row.cells.get(field) else {
+            return Ok(());
+        };
         swept.judged += 1;
         if let Some(said) = failure(field, verdict) {
-            let id = ["id", "item"].iter().find_map(|name| row.cells.get(*name).and_then(cell_text));
-            let item = id.filter(|id| !id.trim().is_empty()).unwrap_or_else(|| format!("line {}", row.line));
+            let id = ["id", "item"]
+                .iter()
+                .find_map(|name| row.cells.get(*name).and_then(cell_text));
+            let item = id
+                .filter(|id| !id.trim().is_empty())
+                .unwrap_or_else(|| format!("line {}", row.line));
             swept.voids.push(SweptVoid { item, said });
         }
         Ok(())
@@ -96,5 +127,9 @@ fn failure(field: &str, verdict: &Value) -> Option<String> {
     if is_blank(verdict) {
         return Some(format!("`{field}` is empty"));
     }
-    verdict.as_str().map(str::trim).filter(|text| FAILURE.is_match(text) && !VERDICT.is_match(text)).map(str::to_owned)
+    verdict
+        .as_str()
+        .map(str::trim)
+        .filter(|text| FAILURE.is_match(text) && !VERDICT.is_match(text))
+        .map(str::to_owned)
 }

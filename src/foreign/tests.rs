@@ -8,21 +8,30 @@ use tempfile::TempDir;
 use zip::write::SimpleFileOptions;
 
 use super::*;
-use crate::table::Diagnostic;
+use crate::diagnostic::Diagnostic;
 
 type File<'a> = (&'a str, &'a [u8]);
 
 fn written(files: &[File]) -> (TempDir, Vec<PathBuf>) {
     let folder = tempfile::tempdir().unwrap();
     let paths: Vec<PathBuf> = files.iter().map(|(name, _)| folder.path().join(name)).collect();
-    paths.iter().zip(files).for_each(|(path, (_, content))| std::fs::write(path, content).unwrap());
+    paths
+        .iter()
+        .zip(files)
+        .for_each(|(path, (_, content))| std::fs::write(path, content).unwrap());
     (folder, paths)
 }
 
 /// Each row as `arm item score`.
 fn scores(files: &[File], metric: Option<&str>) -> Result<Vec<String>, Diagnostic> {
-    let show =
-        |row: ScoreRow| format!("{} {} {}", row.arm, row.item, row.score.map_or("void".into(), |s| s.to_string()));
+    let show = |row: ScoreRow| {
+        format!(
+            "{} {} {}",
+            row.arm,
+            row.item,
+            row.score.map_or("void".into(), |s| s.to_string())
+        )
+    };
     Ok(read_scores(&written(files).1, metric)?.into_iter().map(show).collect())
 }
 
@@ -51,15 +60,27 @@ fn inspect_json(task: &str, samples: &[Value]) -> Vec<u8> {
 fn archive(members: &[(String, Vec<u8>)]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in members {
-        zip.start_file(name, SimpleFileOptions::default().compression_method(zip::CompressionMethod::Zstd)).unwrap();
+        zip.start_file(
+            name,
+            SimpleFileOptions::default().compression_method(zip::CompressionMethod::Zstd),
+        )
+        .unwrap();
         zip.write_all(content).unwrap();
     }
     zip.finish().unwrap().into_inner()
 }
 
 fn inspect_archive(header: &str, samples: &[Value]) -> Vec<u8> {
-    let members = samples.iter().rev().map(|s| (format!("samples/{}_epoch_{}.json", s["id"], s["epoch"]), with_nan(s)));
-    archive(&[(header.to_owned(), inspect_json("base", &[]))].into_iter().chain(members).collect::<Vec<_>>())
+    let members = samples
+        .iter()
+        .rev()
+        .map(|s| (format!("samples/{}_epoch_{}.json", s["id"], s["epoch"]), with_nan(s)));
+    archive(
+        &[(header.to_owned(), inspect_json("base", &[]))]
+            .into_iter()
+            .chain(members)
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn graded(id: u32, epoch: u32, value: &str, explanation: &str) -> Value {
@@ -75,7 +96,14 @@ fn inspect_samples() -> [Value; 6] {
     let mut retried = graded(1, 1, "C", "it is NaN");
     retried["events"] = json!([{"event": "model", "origin": "scorer", "error": "429"}]);
     let unread = graded(3, 1, "I", "Grade not found in model output: limit");
-    [retried, graded(1, 2, "P", ""), graded(2, 1, "<NaN>", ""), unread, failed(4, "scorer"), failed(5, "agent")]
+    [
+        retried,
+        graded(1, 2, "P", ""),
+        graded(2, 1, "<NaN>", ""),
+        unread,
+        failed(4, "scorer"),
+        failed(5, "agent"),
+    ]
 }
 
 fn promptfoo_row(test: u32, prompt: u32, question: &str, success: bool, component: Value) -> Value {
@@ -99,7 +127,10 @@ fn promptfoo() -> Vec<u8> {
 
 fn lm_eval(hash: &str, filters: &[(&str, f64)]) -> Vec<u8> {
     let line = |(filter, score): &(&str, f64)| {
-        format!("{}\n", json!({"doc_id": 0, "doc_hash": hash, "filter": filter, "metrics": ["acc"], "acc": score}))
+        format!(
+            "{}\n",
+            json!({"doc_id": 0, "doc_hash": hash, "filter": filter, "metrics": ["acc"], "acc": score})
+        )
     };
     filters.iter().map(line).collect::<String>().into_bytes()
 }
@@ -109,11 +140,21 @@ fn inspects_failed_calls_and_unread_verdicts_are_voids_in_every_form_of_its_log(
     let samples = inspect_samples();
     let archives = ["header.json", "_journal/start.json"].map(|header| inspect_archive(header, &samples));
     for log in archives.iter().chain([&inspect_json("base", &samples)]) {
-        let expected = ["base 1 1", "base 1 0.5", "base 2 void", "base 3 void", "base 4 void", "base 5 void"];
+        let expected = [
+            "base 1 1",
+            "base 1 0.5",
+            "base 2 void",
+            "base 3 void",
+            "base 4 void",
+            "base 5 void",
+        ];
         assert_eq!(scores(&[("log.bin", log)], None).unwrap(), expected);
         // Sample 5 never reached the judge.
         assert_eq!(swept(("log.bin", log), None).unwrap(), Some((5, "2, 3, 4".into())));
-        let started = sweep_file(&written(&[("log", log)]).1[0], None).unwrap().unwrap().started;
+        let started = sweep_file(&written(&[("log", log)]).1[0], None)
+            .unwrap()
+            .unwrap()
+            .started;
         assert_eq!(started.unwrap().to_string(), "2026-01-02T02:04:05Z");
     }
 }
@@ -135,16 +176,28 @@ fn of_two_members_with_one_name_the_last_counts() {
 #[test]
 fn two_logs_are_two_arms_however_alike_their_names() {
     let log = |task| inspect_json(task, &[graded(1, 1, "C", "")]);
-    assert_eq!(scores(&[("a.json", &log("y")), ("b.json", &log("x"))], None).unwrap(), ["y 1 1", "x 1 1"]);
-    assert_eq!(scores(&[("a.json", &log("x")), ("b.json", &log("x"))], None).unwrap(), ["a 1 1", "b 1 1"]);
-    assert_eq!(scores(&[("a.json", &log("x")), ("a.log", &log("x"))], None).unwrap(), ["x#1 1 1", "x#2 1 1"]);
+    assert_eq!(
+        scores(&[("a.json", &log("y")), ("b.json", &log("x"))], None).unwrap(),
+        ["y 1 1", "x 1 1"]
+    );
+    assert_eq!(
+        scores(&[("a.json", &log("x")), ("b.json", &log("x"))], None).unwrap(),
+        ["a 1 1", "b 1 1"]
+    );
+    assert_eq!(
+        scores(&[("a.json", &log("x")), ("a.log", &log("x"))], None).unwrap(),
+        ["x#1 1 1", "x#2 1 1"]
+    );
 }
 
 #[test]
 fn promptfoos_repeats_are_one_item_and_its_failed_calls_are_voids() {
     let expected = ["small 0 1", "small 0 void", "small 1 void", "large 0 0", "large 1 1"];
     assert_eq!(scores(&[("out", &promptfoo())], None).unwrap(), expected);
-    assert_eq!(scores(&[("out", &promptfoo())], Some("score")).unwrap()[..2], ["small 0 0.25", "small 0 void"]);
+    assert_eq!(
+        scores(&[("out", &promptfoo())], Some("score")).unwrap()[..2],
+        ["small 0 0.25", "small 0 void"]
+    );
     assert_eq!(swept(("out", &promptfoo()), None).unwrap(), Some((3, "0".into())));
 }
 
@@ -173,23 +226,49 @@ fn a_scorer_that_always_failed_is_still_among_the_metrics() {
 #[test]
 fn logs_of_other_questions_or_other_tools_are_not_paired() {
     let one = lm_eval("h", &[("none", 1.0)]);
-    assert_refused(&[("a", &one), ("b", &lm_eval("other", &[("none", 1.0)]))], None, "`doc_hash`");
+    assert_refused(
+        &[("a", &one), ("b", &lm_eval("other", &[("none", 1.0)]))],
+        None,
+        "`doc_hash`",
+    );
     assert_refused(&[("a", &one), ("b", &promptfoo())], None, "from promptfoo");
-    assert_refused(&[("a", &one), ("b", &lm_eval("h", &[("strict", 1.0)]))], Some("acc"), "no scores for `acc`");
+    assert_refused(
+        &[("a", &one), ("b", &lm_eval("h", &[("strict", 1.0)]))],
+        Some("acc"),
+        "no scores for `acc`",
+    );
     let asked = |input, target| inspect_json("t", &[json!({"id": 1, "input": input, "target": target})]);
-    assert_refused(&[("a", &asked("2+2", "4")), ("b", &asked("3+3", "6"))], None, "another question");
+    assert_refused(
+        &[("a", &asked("2+2", "4")), ("b", &asked("3+3", "6"))],
+        None,
+        "another question",
+    );
     let reworded = scores(&[("a", &asked("2+2", "4")), ("b", &asked("Add 2 and 2", "4"))], None);
     assert_eq!(reworded.unwrap(), ["a 1 void", "b 1 void"]);
 }
 
 #[test]
 fn a_log_that_is_cut_short_is_an_error_and_an_unrelated_file_is_not() {
-    for log in [promptfoo(), inspect_json("t", &inspect_samples()), inspect_archive("header.json", &inspect_samples())]
-    {
-        assert!(swept(("log", &log[..log.len() - 30]), None).unwrap_err().problem().contains("cannot be read"));
+    for log in [
+        promptfoo(),
+        inspect_json("t", &inspect_samples()),
+        inspect_archive("header.json", &inspect_samples()),
+    ] {
+        assert!(
+            swept(("log", &log[..log.len() - 30]), None)
+                .unwrap_err()
+                .problem()
+                .contains("cannot be read")
+        );
     }
     let zip = archive(&[("header.json".into(), b"{}".into())]);
-    for other in [&zip[..], b"{\"eval\": 1, \"prompts\": []}", b"{\"eval\"", b"\xff\x00", b""] {
+    for other in [
+        &zip[..],
+        b"{\"eval\": 1, \"prompts\": []}",
+        b"{\"eval\"",
+        b"\xff\x00",
+        b"",
+    ] {
         assert_eq!(swept(("other.jsonl", other), Some("verdict")), Ok(None));
     }
 }
@@ -197,26 +276,47 @@ fn a_log_that_is_cut_short_is_an_error_and_an_unrelated_file_is_not() {
 #[test]
 fn a_null_or_blank_verdict_is_void_and_a_row_without_one_needs_no_judge() {
     let rows = b"{\"tool\": 1}\n{\"verdict\": false}\n{\"verdict\": null}\n{\"id\": 7, \"verdict\": \" \"}\n";
-    assert_eq!(swept(("a.jsonl", rows), Some("verdict")).unwrap(), Some((3, "line 3, 7".into())));
+    assert_eq!(
+        swept(("a.jsonl", rows), Some("verdict")).unwrap(),
+        Some((3, "line 3, 7".into()))
+    );
     assert_eq!(swept(("a.jsonl", rows), Some("grade")).unwrap(), None);
     assert_eq!(swept(("a.jsonl", rows), None).unwrap(), None);
     assert_eq!(
         swept(("a.csv", b"ID;My Verdict\nq1;ok\nq2;\n;\n"), Some("My verdict")).unwrap(),
         Some((2, "q2".into()))
     );
-    assert_eq!(swept(("a.csv", b"verdict\nok\n\"\"\n"), Some("verdict")).unwrap(), Some((2, "line 3".into())));
+    assert_eq!(
+        swept(("a.csv", b"verdict\nok\n\"\"\n"), Some("verdict")).unwrap(),
+        Some((2, "line 3".into()))
+    );
     assert!(swept(("a.csv", b"id,verdict\n1,ok,2\n"), Some("verdict")).is_err());
 }
 
 #[test]
 fn a_score_table_may_have_decimal_commas_booleans_and_blanks() {
     let table = b"Item;Arm;Score;Time\r\n1;old;0,5;3\r\n1 ; new;TRUE;4\r\n2;old;;5\r\n";
-    assert_eq!(scores(&[("s.csv", table)], None).unwrap(), ["old 1 0.5", "new 1 1", "old 2 void"]);
-    assert_eq!(scores(&[("s.csv", table)], Some("time")).unwrap(), ["old 1 3", "new 1 4", "old 2 5"]);
+    assert_eq!(
+        scores(&[("s.csv", table)], None).unwrap(),
+        ["old 1 0.5", "new 1 1", "old 2 void"]
+    );
+    assert_eq!(
+        scores(&[("s.csv", table)], Some("time")).unwrap(),
+        ["old 1 3", "new 1 4", "old 2 5"]
+    );
     let lines = br#"{"item": 1, "arm": "old", "score": null, "cluster": 4, "stratum": "rare"}"#;
     let (cluster, stratum) = (Some("4".into()), Some("rare".into()));
-    let expected = ScoreRow { item: "1".into(), arm: "old".into(), score: None, cluster, stratum };
-    assert_eq!(read_scores(&written(&[("s.jsonl", lines)]).1, None).unwrap(), [expected]);
+    let expected = ScoreRow {
+        item: "1".into(),
+        arm: "old".into(),
+        score: None,
+        cluster,
+        stratum,
+    };
+    assert_eq!(
+        read_scores(&written(&[("s.jsonl", lines)]).1, None).unwrap(),
+        [expected]
+    );
 }
 
 #[test]
@@ -228,7 +328,10 @@ fn a_score_table_that_is_ambiguous_is_refused() {
         ("item,arm,score\n1,,1", "empty `arm`"),
         ("id,arm,score\n1,a,1", "no column is named `item`"),
         ("item,arm,points\n1,a,1", "`--metric NAME`"),
-        ("item,arm,score,cluster\n1,a,1,x\n1,b,1,y", "the cluster `y` here, but `x` above"),
+        (
+            "item,arm,score,cluster\n1,a,1,x\n1,b,1,y",
+            "the cluster `y` here, but `x` above",
+        ),
         ("item,arm,score,stratum\n1,a,1,x\n2,a,1,", "every row its `stratum`"),
         ("item,arm,score\n", "no scores"),
     ] {

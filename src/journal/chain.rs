@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::Record;
+use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::store::{FORMAT, check_format};
-use crate::table::Diagnostic;
 
 const OPENING: &[u8] = b"{\"hash\":\"";
 const HASH: std::ops::Range<usize> = OPENING.len()..OPENING.len() + 64;
@@ -49,7 +49,11 @@ impl Chain {
 
     fn then(self, body: &[u8]) -> Self {
         Self {
-            hash: Sha256::new().chain_update(self.hash).chain_update(body).finalize().into(),
+            hash: Sha256::new()
+                .chain_update(self.hash)
+                .chain_update(body)
+                .finalize()
+                .into(),
             records: self.records + 1,
         }
     }
@@ -84,7 +88,11 @@ impl Chain {
     }
 
     pub fn extent(&self, file: &str) -> Extent {
-        Extent { file: file.to_owned(), records: self.records, hash: hex::encode(self.hash) }
+        Extent {
+            file: file.to_owned(),
+            records: self.records,
+            hash: hex::encode(self.hash),
+        }
     }
 }
 
@@ -116,7 +124,10 @@ pub(super) fn replay(
         let len = buffer.trim_ascii_end().len();
         let line = &mut buffer[..len];
         if number == 1 {
-            match serde_json::from_slice::<serde_json::Value>(line).ok().and_then(|first| first["format"].as_u64()) {
+            match serde_json::from_slice::<serde_json::Value>(line)
+                .ok()
+                .and_then(|first| first["format"].as_u64())
+            {
                 Some(format) => check_format(path, format)?,
                 None if may_be_torn => break,
                 None => return Err(changed("does not give its format")),
@@ -133,7 +144,15 @@ pub(super) fn replay(
             let record = parse(line).map_err(|error| changed(&format!("cannot be read: {error}")))?;
             let place = u32::try_from(start).ok().zip(u32::try_from(len).ok());
             let (start, len) = place.ok_or_else(|| changed("is past the size of any journal"))?;
-            apply(record, Offset { file: index, start, len }).map_err(|problem| changed(&problem))?;
+            apply(
+                record,
+                Offset {
+                    file: index,
+                    start,
+                    len,
+                },
+            )
+            .map_err(|problem| changed(&problem))?;
         }
         start += size;
     }

@@ -10,9 +10,9 @@ mod trials;
 mod writer;
 
 pub use chain::{Extent, Offset};
-pub use log::Log;
-pub use record::{Answered, End, Failed, Fingerprint, Kind, Mode, Place, Record, Shard, Start, Stop, Terms};
+pub use log::RunState;
+pub use record::{Answered, End, Failed, Fingerprint, Kind, Mode, Place, Record, SealContext, Shard, Start, Stop};
 pub use run::{Run, Status, StoredPlan};
 pub use spent::Spent;
-pub use trials::{Answer, CONFLICT, Mark, Slot, TrackLog, Trial};
+pub use trials::{Answer, AnswerState, CONFLICT, ScoreState, TrackState, Trial};
 pub use writer::Writer;

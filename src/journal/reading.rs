@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 
-use super::{Answer, Answered, Failed, Log, Offset, Record, Slot, chain};
+use super::{Answer, AnswerState, Answered, Failed, Offset, Record, RunState, chain};
 use crate::design::{Measured, Observation};
 use crate::error::{Error, Result};
 use crate::trial::{Item, Reply};
@@ -11,7 +11,7 @@ use crate::trial::{Item, Reply};
 /// A run of many shards has more files than a process may keep open.
 const MOST_OPEN_FILES: usize = 64;
 
-impl Log {
+impl RunState {
     fn record(&self, at: Offset) -> Result<Record> {
         let path = &self.files[at.file as usize];
         let read = || -> std::io::Result<Record> {
@@ -34,7 +34,9 @@ impl Log {
     }
 
     pub fn item(&self, track: usize, index: usize) -> Result<Option<Item>> {
-        let Some(stored) = self.tracks[track].items()[index] else { return Ok(None) };
+        let Some(stored) = self.tracks[track].items()[index] else {
+            return Ok(None);
+        };
         match self.record(stored.at)? {
             Record::Item { columns, .. } => Ok(Some(columns)),
             _ => Err(self.moved(stored.at)),
@@ -64,16 +66,25 @@ impl Log {
 
     /// The settled trials, as a design is told of them.
     pub fn observations(&self) -> impl Iterator<Item = Result<Observation>> {
-        self.trials().filter(|(trial, log)| log.is_settled(*trial)).map(|(trial, log)| {
-            let scores: Option<Vec<f64>> = log.marks(trial).iter().map(|mark| mark.score()).collect();
-            let measured = match (log.slot(trial), scores) {
-                (Slot::Answered(answer), Some(scores)) => {
-                    Some(Measured { reply: self.answered(&answer)?.reply.unwrap_or_default(), scores })
-                }
-                _ => None,
-            };
-            let item = self.item(trial.track, trial.item)?.expect("replay refuses a trial whose item is not stored");
-            Ok(Observation { item, arm: trial.arm, measured })
-        })
+        self.trials()
+            .filter(|(trial, log)| log.is_settled(*trial))
+            .map(|(trial, log)| {
+                let scores: Option<Vec<f64>> = log.marks(trial).iter().map(|mark| mark.score()).collect();
+                let measured = match (log.slot(trial), scores) {
+                    (AnswerState::Answered(answer), Some(scores)) => Some(Measured {
+                        reply: self.answered(&answer)?.reply.unwrap_or_default(),
+                        scores,
+                    }),
+                    _ => None,
+                };
+                let item = self
+                    .item(trial.track, trial.item)?
+                    .expect("replay refuses a trial whose item is not stored");
+                Ok(Observation {
+                    item,
+                    arm: trial.arm,
+                    measured,
+                })
+            })
     }
 }

@@ -108,13 +108,13 @@ pub struct Start {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub judge: Option<serde_json::Value>,
     pub fingerprint: Fingerprint,
-    pub terms: Terms,
+    pub terms: SealContext,
 }
 
 /// What a summary needs to know from outside its run, as it stood when an invocation began.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Terms {
+pub struct SealContext {
     pub tolerate_voids: usize,
     /// By track: how many confirmatory runs its held-out items have given, this one included.
     pub held_out_uses: IndexMap<String, usize>,
@@ -177,7 +177,10 @@ impl Shard {
 
     /// The shard, of as many as this one is among, that takes the item at this index.
     pub fn taking(self, item: usize) -> Self {
-        Self { index: (item % self.of as usize) as u32 + 1, ..self }
+        Self {
+            index: (item % self.of as usize) as u32 + 1,
+            ..self
+        }
     }
 
     pub fn takes(self, item: usize) -> bool {
@@ -198,10 +201,15 @@ impl FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let shard = text
-            .split_once('/')
-            .and_then(|(index, of)| Some(Self { index: index.parse().ok()?, of: of.parse().ok()? }));
-        shard.filter(|shard| (1..=shard.of).contains(&shard.index)).ok_or("write I/N with I from 1 to N, such as 2/8")
+        let shard = text.split_once('/').and_then(|(index, of)| {
+            Some(Self {
+                index: index.parse().ok()?,
+                of: of.parse().ok()?,
+            })
+        });
+        shard
+            .filter(|shard| (1..=shard.of).contains(&shard.index))
+            .ok_or("write I/N with I from 1 to N, such as 2/8")
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Extent, Fingerprint, Kind, Log, Mode, Record, Terms, chain};
+use super::{Extent, Fingerprint, Kind, Mode, Record, RunState, SealContext, chain};
 use crate::error::{Error, Result};
 use crate::prereg::{Plan, Root, Snapshot};
 use crate::store::{FORMAT, check_format, remove_file, write_json};
@@ -14,7 +14,7 @@ pub struct Run {
     pub folder: PathBuf,
     pub stored: StoredPlan,
     pub plan: Plan,
-    pub log: Log,
+    pub state: RunState,
     /// How far each journal reached when it was replayed.
     pub extents: Vec<Extent>,
 }
@@ -44,7 +44,12 @@ impl StoredPlan {
     const FILE: &str = "plan.json";
 
     pub fn new(run: String, kind: Kind, snapshot: Snapshot) -> Self {
-        Self { format: FORMAT.into(), run, kind, snapshot }
+        Self {
+            format: FORMAT.into(),
+            run,
+            kind,
+            snapshot,
+        }
     }
 
     pub fn is_in(folder: &Path) -> bool {
@@ -77,7 +82,11 @@ impl Run {
 
     pub fn journals(run: &Path) -> Vec<PathBuf> {
         let folder = Self::journal_folder(run);
-        Root::list(&folder).into_iter().filter(|name| name.ends_with(".jsonl")).map(|name| folder.join(name)).collect()
+        Root::list(&folder)
+            .into_iter()
+            .filter(|name| name.ends_with(".jsonl"))
+            .map(|name| folder.join(name))
+            .collect()
     }
 
     /// Begins a run in a prereg's results folder.
@@ -89,8 +98,10 @@ impl Run {
 
     /// Replays the run in `folder`. Each of `listed` must be there, whole.
     pub fn open(folder: &Path, listed: &[Extent]) -> Result<Self> {
-        if let Some(lost) =
-            listed.iter().map(|extent| Self::journal_folder(folder).join(&extent.file)).find(|file| !file.is_file())
+        if let Some(lost) = listed
+            .iter()
+            .map(|extent| Self::journal_folder(folder).join(&extent.file))
+            .find(|file| !file.is_file())
         {
             return Err(Error::damaged(&lost, "this journal was deleted, or never committed"));
         }
@@ -100,30 +111,52 @@ impl Run {
     /// Replays `journals`, wherever they are, as the run that `stored` describes.
     pub fn replay(folder: &Path, stored: StoredPlan, mut journals: Vec<PathBuf>, listed: &[Extent]) -> Result<Self> {
         let unsound = |problem: &str| {
-            Error::damaged(&folder.join(StoredPlan::FILE), format!("this copy of the plan was changed: {problem}"))
+            Error::damaged(
+                &folder.join(StoredPlan::FILE),
+                format!("this copy of the plan was changed: {problem}"),
+            )
         };
-        let plan = stored.snapshot.read_plan().map_err(|mistake| unsound(mistake.problem()))?;
-        let items = plan.tracks.iter().map(|track| stored.snapshot.tracks.get(&track.name).map(|drawn| drawn.n));
-        let items: Vec<usize> = items.collect::<Option<_>>().ok_or_else(|| unsound("a track has no items"))?;
+        let plan = stored
+            .snapshot
+            .read_plan()
+            .map_err(|mistake| unsound(mistake.problem()))?;
+        let items = plan
+            .tracks
+            .iter()
+            .map(|track| stored.snapshot.tracks.get(&track.name).map(|drawn| drawn.n));
+        let items: Vec<usize> = items
+            .collect::<Option<_>>()
+            .ok_or_else(|| unsound("a track has no items"))?;
         plan.check_size(items).map_err(|mistake| unsound(mistake.problem()))?;
-        let experiment = stored.snapshot.experiment();
-        let mut log = Log::new(&plan, &stored.snapshot);
-        journals.sort_by_key(|path| (Log::file_number(path), path.file_name().map(ToOwned::to_owned)));
+        let experiment = stored.snapshot.plan_hash();
+        let mut log = RunState::new(&plan, &stored.snapshot);
+        journals.sort_by_key(|path| (RunState::file_number(path), path.file_name().map(ToOwned::to_owned)));
         let mut extents = Vec::new();
         for path in journals {
-            let listed =
-                listed.iter().filter(|extent| path.ends_with(&extent.file)).max_by_key(|extent| extent.records);
+            let listed = listed
+                .iter()
+                .filter(|extent| path.ends_with(&extent.file))
+                .max_by_key(|extent| extent.records);
             let index = log.add_file(path.clone());
             extents.push(chain::replay(&path, index, listed, |record, at| match &record {
                 Record::Start(start)
                     if (&start.experiment, &start.run, start.kind) != (&experiment, &stored.run, stored.kind) =>
                 {
-                    Err(format!("belongs to another plan or run than this run's {}", StoredPlan::FILE))
+                    Err(format!(
+                        "belongs to another plan or run than this run's {}",
+                        StoredPlan::FILE
+                    ))
                 }
                 _ => log.apply(&plan, record, at),
             })?);
         }
-        Ok(Self { folder: folder.to_owned(), stored, plan, log, extents })
+        Ok(Self {
+            folder: folder.to_owned(),
+            stored,
+            plan,
+            state: log,
+            extents,
+        })
     }
 
     pub fn name(&self) -> &str {
@@ -131,24 +164,38 @@ impl Run {
     }
 
     /// The terms that its last invocation began with.
-    pub fn terms(&self) -> Terms {
-        let unstarted = || Terms { tolerate_voids: self.plan.analysis.tolerate_voids, ..Terms::default() };
-        self.log.latest(|_| true).map_or_else(unstarted, |invocation| invocation.start.terms.clone())
+    pub fn terms(&self) -> SealContext {
+        let unstarted = || SealContext {
+            tolerate_voids: self.plan.analysis.tolerate_voids,
+            ..SealContext::default()
+        };
+        self.state
+            .latest(|_| true)
+            .map_or_else(unstarted, |invocation| invocation.start.terms.clone())
     }
 
     pub fn voids(&self) -> usize {
-        self.log.trials().filter(|(trial, log)| log.void(*trial).is_some()).count()
+        self.state
+            .trials()
+            .filter(|(trial, log)| log.void(*trial).is_some())
+            .count()
     }
 
     pub fn status(&self, tolerate_voids: usize) -> Result<Status> {
         let adaptive = self.plan.design.adaptive_limit().is_some();
-        let wants_more =
-            || Ok::<_, Error>(self.plan.design.next(&self.log.observations().collect::<Result<Vec<_>>>()?).is_some());
+        let wants_more = || {
+            Ok::<_, Error>(
+                self.plan
+                    .design
+                    .next(&self.state.observations().collect::<Result<Vec<_>>>()?)
+                    .is_some(),
+            )
+        };
         Ok(if self.voids() > tolerate_voids {
             Status::Void
-        } else if self.log.trials().all(|(trial, log)| log.is_settled(trial)) && !(adaptive && wants_more()?) {
+        } else if self.state.trials().all(|(trial, log)| log.is_settled(trial)) && !(adaptive && wants_more()?) {
             Status::Complete
-        } else if self.log.failed_canary().is_some() {
+        } else if self.state.failed_canary().is_some() {
             Status::Void
         } else {
             Status::Incomplete
@@ -158,14 +205,16 @@ impl Run {
     /// The files under test as they were when the seat was last asked. Judging later does not move it.
     pub fn fingerprint(&self) -> Option<&Fingerprint> {
         let last = self
-            .log
+            .state
             .latest(|invocation| invocation.asked)
-            .or_else(|| self.log.latest(|invocation| invocation.start.mode != Mode::JudgeOnly));
+            .or_else(|| self.state.latest(|invocation| invocation.start.mode != Mode::JudgeOnly));
         last.map(|invocation| invocation.last_fingerprint())
     }
 
     /// Removes the derived files, so that a kill cannot leave ones that the journal has outgrown.
     pub fn clear_derived(&self) -> Result<()> {
-        Self::DERIVED.iter().try_for_each(|name| remove_file(&self.folder.join(name)))
+        Self::DERIVED
+            .iter()
+            .try_for_each(|name| remove_file(&self.folder.join(name)))
     }
 }

@@ -25,7 +25,9 @@ impl Spent {
     /// A failed attempt costs what it says it cost, and is not expected to say.
     pub(super) fn count_attempt(&mut self, reply: Option<&Reply>) {
         self.calls += 1;
-        self.tokens = self.tokens.saturating_add(reply.and_then(|reply| reply.usage).map_or(0, |usage| usage.total()));
+        self.tokens = self
+            .tokens
+            .saturating_add(reply.and_then(|reply| reply.usage).map_or(0, |usage| usage.total()));
         self.usd += reply.and_then(|reply| reply.usd).unwrap_or_default();
     }
 }

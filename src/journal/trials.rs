@@ -19,7 +19,7 @@ pub struct Trial {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Slot {
+pub enum AnswerState {
     #[default]
     Unasked,
     /// The record of the seat's failure.
@@ -40,7 +40,7 @@ pub struct Answer {
 
 /// One metric of an answered trial.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Mark {
+pub enum ScoreState {
     #[default]
     Unjudged,
     /// The record of the scorer's failure.
@@ -58,13 +58,13 @@ pub struct StoredItem {
     pub stratum: Option<u32>,
 }
 
-pub struct TrackLog {
+pub struct TrackState {
     arms: usize,
     repeats: usize,
     metrics: usize,
     items: Vec<Option<StoredItem>>,
-    slots: Vec<Slot>,
-    marks: Vec<Mark>,
+    slots: Vec<AnswerState>,
+    marks: Vec<ScoreState>,
     clusters: IndexSet<String>,
     pub strata: IndexSet<String>,
     /// Trials with a stored reply.
@@ -85,7 +85,7 @@ impl Trial {
     }
 }
 
-impl Mark {
+impl ScoreState {
     pub fn score(self) -> Option<f64> {
         match self {
             Self::Scored(score) | Self::Judged(score, _) => Some(score),
@@ -94,21 +94,33 @@ impl Mark {
     }
 }
 
-impl TrackLog {
+impl TrackState {
     pub(super) fn new(track: &Track, items: usize) -> Self {
         let (arms, repeats, metrics) = (track.arms.len(), track.repeats, track.metrics.len());
         let (clusters, strata) = Default::default();
         let (slots, marks) = Default::default();
-        let mut log =
-            Self { arms, repeats, metrics, items: Vec::new(), slots, marks, clusters, strata, answered: 0, scored: 0 };
+        let mut log = Self {
+            arms,
+            repeats,
+            metrics,
+            items: Vec::new(),
+            slots,
+            marks,
+            clusters,
+            strata,
+            answered: 0,
+            scored: 0,
+        };
         log.grow_to(items);
         log
     }
 
     pub(super) fn grow_to(&mut self, items: usize) {
         self.items.resize(items, None);
-        self.slots.resize(items * self.arms * self.repeats, Slot::default());
-        self.marks.resize(self.slots.len() * self.metrics, Mark::default());
+        self.slots
+            .resize(items * self.arms * self.repeats, AnswerState::default());
+        self.marks
+            .resize(self.slots.len() * self.metrics, ScoreState::default());
     }
 
     pub fn items(&self) -> &[Option<StoredItem>] {
@@ -118,20 +130,29 @@ impl TrackLog {
     /// The trials of one item, by arm and then by repeat.
     pub fn trials_of(&self, track: usize, item: usize) -> impl Iterator<Item = Trial> + use<> {
         let repeats = self.repeats;
-        (0..self.arms).flat_map(move |arm| (0..repeats).map(move |repeat| Trial { track, item, arm, repeat }))
+        (0..self.arms).flat_map(move |arm| {
+            (0..repeats).map(move |repeat| Trial {
+                track,
+                item,
+                arm,
+                repeat,
+            })
+        })
     }
 
-    pub fn slot(&self, trial: Trial) -> Slot {
+    pub fn slot(&self, trial: Trial) -> AnswerState {
         self.slots[self.index(trial)]
     }
 
-    pub fn marks(&self, trial: Trial) -> &[Mark] {
+    pub fn marks(&self, trial: Trial) -> &[ScoreState] {
         &self.marks[self.index(trial) * self.metrics..][..self.metrics]
     }
 
     /// `None` if the trial has no answer, lacks that score, or did not report that.
     pub fn value(&self, trial: Trial, measure: Measure) -> Option<f64> {
-        let Slot::Answered(answer) = self.slot(trial) else { return None };
+        let AnswerState::Answered(answer) = self.slot(trial) else {
+            return None;
+        };
         match measure {
             Measure::Score(metric) => self.marks(trial)[metric].score(),
             Measure::NoAnswer => Some(answer.no_answer.into()),
@@ -143,23 +164,30 @@ impl TrackLog {
     }
 
     pub fn is_scored(&self, trial: Trial) -> bool {
-        matches!(self.slot(trial), Slot::Answered(_)) && self.marks(trial).iter().all(|mark| mark.score().is_some())
+        matches!(self.slot(trial), AnswerState::Answered(_))
+            && self.marks(trial).iter().all(|mark| mark.score().is_some())
     }
 
     /// The record of the failure that makes this trial void, if one does.
     pub fn void(&self, trial: Trial) -> Option<Offset> {
         match self.slot(trial) {
-            Slot::Void(at) => Some(at),
-            _ => self.marks(trial).iter().find_map(|mark| if let Mark::Void(at) = mark { Some(*at) } else { None }),
+            AnswerState::Void(at) => Some(at),
+            _ => self.marks(trial).iter().find_map(|mark| {
+                if let ScoreState::Void(at) = mark {
+                    Some(*at)
+                } else {
+                    None
+                }
+            }),
         }
     }
 
     /// Whether every call of this trial has ended, well or not.
     pub fn is_settled(&self, trial: Trial) -> bool {
         match self.slot(trial) {
-            Slot::Unasked => false,
-            Slot::Void(_) => true,
-            Slot::Answered(_) => !self.marks(trial).contains(&Mark::Unjudged),
+            AnswerState::Unasked => false,
+            AnswerState::Void(_) => true,
+            AnswerState::Answered(_) => !self.marks(trial).contains(&ScoreState::Unjudged),
         }
     }
 
@@ -169,8 +197,11 @@ impl TrackLog {
 
     pub(super) fn store_item(&mut self, index: usize, item: &Item, at: Offset) {
         let number = |names: &mut IndexSet<String>, column| {
-            item.text(column)
-                .map(|name| names.get_index_of(name).unwrap_or_else(|| names.insert_full(name.to_owned()).0) as u32)
+            item.text(column).map(|name| {
+                names
+                    .get_index_of(name)
+                    .unwrap_or_else(|| names.insert_full(name.to_owned()).0) as u32
+            })
         };
         self.items[index] = Some(StoredItem {
             at,
@@ -180,22 +211,22 @@ impl TrackLog {
     }
 
     /// A void never replaces an answer: another machine's failure says nothing about it.
-    pub(super) fn set_slot(&mut self, trial: Trial, new: Slot) -> Result<(), &'static str> {
+    pub(super) fn set_slot(&mut self, trial: Trial, new: AnswerState) -> Result<(), &'static str> {
         let index = self.index(trial);
         match (self.slots[index], new) {
-            (Slot::Answered(_), Slot::Answered(_)) => return Err(CONFLICT),
-            (Slot::Answered(_), _) => return Ok(()),
+            (AnswerState::Answered(_), AnswerState::Answered(_)) => return Err(CONFLICT),
+            (AnswerState::Answered(_), _) => return Ok(()),
             _ => self.slots[index] = new,
         }
-        self.answered += usize::from(matches!(new, Slot::Answered(_)));
+        self.answered += usize::from(matches!(new, AnswerState::Answered(_)));
         self.scored += usize::from(self.is_scored(trial));
         Ok(())
     }
 
-    pub(super) fn set_mark(&mut self, trial: Trial, metric: usize, new: Mark) -> Result<(), &'static str> {
+    pub(super) fn set_mark(&mut self, trial: Trial, metric: usize, new: ScoreState) -> Result<(), &'static str> {
         let index = self.index(trial) * self.metrics + metric;
         match (self.slot(trial), self.marks[index].score(), new.score()) {
-            (Slot::Unasked | Slot::Void(_), ..) => return Err("judges a trial that has no answer"),
+            (AnswerState::Unasked | AnswerState::Void(_), ..) => return Err("judges a trial that has no answer"),
             (_, Some(_), Some(_)) => return Err(CONFLICT),
             (_, Some(_), None) => return Ok(()),
             (_, None, _) => self.marks[index] = new,

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use super::chain::Chain;
-use super::{Extent, Log, Offset, Record, Run, Start};
+use super::{Extent, Offset, Record, Run, RunState, Start};
 use crate::error::{Error, Result};
 use crate::prereg::Plan;
 
@@ -15,10 +15,10 @@ const LARGEST_FILE: usize = 48_000_000;
 /// Is told how far a file reaches when it is opened and when it is closed.
 pub type Lister<'a> = Box<dyn FnMut(Extent) -> Result<()> + 'a>;
 
-/// Every record goes through the same [`Log::apply`] as at replay, so a live run and a replayed one cannot differ.
+/// Every record goes through the same [`RunState::apply`] as at replay, so a live run and a replayed one cannot differ.
 pub struct Writer<'a> {
     plan: &'a Plan,
-    log: &'a mut Log,
+    log: &'a mut RunState,
     folder: PathBuf,
     start: Start,
     list: Lister<'a>,
@@ -37,15 +37,30 @@ struct Part {
 }
 
 impl<'a> Writer<'a> {
-    pub fn open(folder: PathBuf, plan: &'a Plan, log: &'a mut Log, start: Start, list: Lister<'a>) -> Result<Self> {
+    pub fn open(
+        folder: PathBuf,
+        plan: &'a Plan,
+        log: &'a mut RunState,
+        start: Start,
+        list: Lister<'a>,
+    ) -> Result<Self> {
         let folder = Run::journal_folder(&folder);
         let part = Part::create(&folder, &start, log)?;
-        let mut writer = Self { plan, log, folder, start, list, part, pending: Vec::new(), unsynced: false };
+        let mut writer = Self {
+            plan,
+            log,
+            folder,
+            start,
+            list,
+            part,
+            pending: Vec::new(),
+            unsynced: false,
+        };
         writer.begin_part()?;
         Ok(writer)
     }
 
-    pub fn log(&self) -> &Log {
+    pub fn log(&self) -> &RunState {
         self.log
     }
 
@@ -62,7 +77,11 @@ impl<'a> Writer<'a> {
             self.begin_part()?;
             return self.append(record);
         }
-        let at = Offset { file: self.part.index, start: self.part.size as u32, len: len as u32 - 1 };
+        let at = Offset {
+            file: self.part.index,
+            start: self.part.size as u32,
+            len: len as u32 - 1,
+        };
         self.part.size += len;
         self.log
             .apply(self.plan, record, at)
@@ -73,7 +92,11 @@ impl<'a> Writer<'a> {
     pub fn flush(&mut self) -> Result<()> {
         // A write that fails part-way leaves the rest pending, so a later flush cannot repeat bytes.
         while !self.pending.is_empty() {
-            let written = self.part.file.write(&self.pending).map_err(|error| self.unwritable(&error))?;
+            let written = self
+                .part
+                .file
+                .write(&self.pending)
+                .map_err(|error| self.unwritable(&error))?;
             self.pending.drain(..written);
             self.unsynced = true;
         }
@@ -89,7 +112,10 @@ impl<'a> Writer<'a> {
         self.flush()?;
         self.unsynced = false;
         let (file, path) = (self.part.file.try_clone(), self.folder.join(&self.part.name));
-        Ok(move || file.and_then(|file| file.sync_data()).map_err(|error| Error::unwritable(&path, &error)))
+        Ok(move || {
+            file.and_then(|file| file.sync_data())
+                .map_err(|error| Error::unwritable(&path, &error))
+        })
     }
 
     pub fn close(mut self) -> Result<()> {
@@ -100,7 +126,9 @@ impl<'a> Writer<'a> {
         self.pending.extend_from_slice(Chain::first_line().as_bytes());
         self.part.size = self.pending.len();
         self.append(Record::Start(Box::new(self.start.clone())))?;
-        File::open(&self.folder).and_then(|folder| folder.sync_all()).map_err(|error| self.unwritable(&error))?;
+        File::open(&self.folder)
+            .and_then(|folder| folder.sync_all())
+            .map_err(|error| self.unwritable(&error))?;
         self.sync_and_list()
     }
 
@@ -117,13 +145,22 @@ impl<'a> Writer<'a> {
 
 impl Part {
     /// Names sort in the order of writing, so that a verdict is replayed after its answer.
-    fn create(folder: &std::path::Path, start: &Start, log: &mut Log) -> Result<Self> {
-        let shard = start.shard.map(|shard| format!("-{}", shard.in_file_name())).unwrap_or_default();
+    fn create(folder: &std::path::Path, start: &Start, log: &mut RunState) -> Result<Self> {
+        let shard = start
+            .shard
+            .map(|shard| format!("-{}", shard.in_file_name()))
+            .unwrap_or_default();
         let name = format!("{:04}{shard}-{}.jsonl", log.last_file_number() + 1, start.invocation);
         let path = folder.join(&name);
         let file = fs::create_dir_all(folder)
             .and_then(|()| File::create_new(&path))
             .map_err(|error| Error::unwritable(&path, &error))?;
-        Ok(Self { file, name, index: log.add_file(path), chain: Chain::default(), size: 0 })
+        Ok(Self {
+            file,
+            name,
+            index: log.add_file(path),
+            chain: Chain::default(),
+            size: 0,
+        })
     }
 }

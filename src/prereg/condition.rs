@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
+use crate::diagnostic::Diagnostic;
 use crate::score::Scale;
-use crate::table::Diagnostic;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
@@ -65,8 +65,13 @@ const STATS: [(&str, Stat); 11] = [
     ("losses", Stat::Losses),
 ];
 
-const OPS: [(&str, Op); 5] =
-    [(">=", Op::AtLeast), ("<=", Op::AtMost), ("==", Op::Equal), (">", Op::Above), ("<", Op::Below)];
+const OPS: [(&str, Op); 5] = [
+    (">=", Op::AtLeast),
+    ("<=", Op::AtMost),
+    ("==", Op::Equal),
+    (">", Op::Above),
+    ("<", Op::Below),
+];
 
 impl Stratum {
     /// Whether a condition applies to the stratum `name`, or with `None` to the whole track.
@@ -123,7 +128,11 @@ impl Condition {
             ),
             (Stat::Diff(_) | Stat::Mean(_), true, false) if number != 0.0 => {
                 let unit = if matches!(self.stat, Stat::Diff(_)) { "pp" } else { "%" };
-                let points = if number.abs() <= 1.0 { (number * 1e8).round() / 1e6 } else { number };
+                let points = if number.abs() <= 1.0 {
+                    (number * 1e8).round() / 1e6
+                } else {
+                    number
+                };
                 refuse(
                     format!("`{number}` needs its unit: `{metric}` is a yes/no metric"),
                     format!("write `{points}{unit}`, if that is what you mean"),
@@ -156,24 +165,48 @@ impl TryFrom<String> for Condition {
             }
             _ => (plain, Stratum::WholeTrack),
         };
-        let ((path, number), op) =
-            OPS.iter().find_map(|(sign, op)| Some((rest.split_once(sign)?, *op))).ok_or_else(shape)?;
-        let [track, metric, stat] = path.trim().split('.').collect::<Vec<_>>()[..] else { return Err(shape()) };
+        let ((path, number), op) = OPS
+            .iter()
+            .find_map(|(sign, op)| Some((rest.split_once(sign)?, *op)))
+            .ok_or_else(shape)?;
+        let [track, metric, stat] = path.trim().split('.').collect::<Vec<_>>()[..] else {
+            return Err(shape());
+        };
         let Some((_, stat)) = STATS.into_iter().find(|(name, _)| *name == stat) else {
             let unknown = Diagnostic::unknown("statistic", stat, STATS.map(|(name, _)| name));
             return Err(format!("{}; {}", unknown.problem(), unknown.fix()));
         };
         let number = number.trim();
         let Some((threshold, has_unit)) = read_amount(number) else {
-            return Err(format!("`{number}` is not a number; write one such as 0, 0.5, -5pp or 95%"));
+            return Err(format!(
+                "`{number}` is not a number; write one such as 0, 0.5, -5pp or 95%"
+            ));
         };
-        Ok(Self { track: track.to_owned(), stratum, metric: metric.to_owned(), stat, op, threshold, has_unit, text })
+        Ok(Self {
+            track: track.to_owned(),
+            stratum,
+            metric: metric.to_owned(),
+            stat,
+            op,
+            threshold,
+            has_unit,
+            text,
+        })
     }
 }
 
 /// Reads `0.05`, `5%` or `5pp`, and says whether it had a unit.
 pub fn read_amount(text: &str) -> Option<(f64, bool)> {
     let hundredths = text.strip_suffix("pp").or_else(|| text.strip_suffix('%'));
-    let value = hundredths.unwrap_or(text).trim().parse::<f64>().ok().filter(|value| value.is_finite())?;
-    Some(if hundredths.is_some() { (value / 100.0, true) } else { (value, false) })
+    let value = hundredths
+        .unwrap_or(text)
+        .trim()
+        .parse::<f64>()
+        .ok()
+        .filter(|value| value.is_finite())?;
+    Some(if hundredths.is_some() {
+        (value / 100.0, true)
+    } else {
+        (value, false)
+    })
 }

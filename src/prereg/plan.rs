@@ -6,9 +6,10 @@ use serde_json::Value;
 use super::written::Analysis;
 use super::{Budget, Rule, Track, Written};
 use crate::design::{Arm, Design, limit_trials};
+use crate::diagnostic::Diagnostic;
 use crate::endpoint::Endpoint;
-use crate::table::{Diagnostic, Node};
 use crate::trial::{Switch, Switches};
+use crate::yaml::Node;
 
 /// The columns that give an item away.
 const ANSWERS: [&str; 2] = ["answer", "truth"];
@@ -64,9 +65,12 @@ impl Plan {
         }
         for (index, glob) in fingerprint.iter().enumerate() {
             glob::Pattern::new(glob).map_err(|error| {
-                Diagnostic::new(format!("this is not a glob: {}", error.msg), "write one such as app/**/*.py")
-                    .under([index])
-                    .under(["fingerprint"])
+                Diagnostic::new(
+                    format!("this is not a glob: {}", error.msg),
+                    "write one such as app/**/*.py",
+                )
+                .under([index])
+                .under(["fingerprint"])
             })?;
         }
         let design = design.unwrap_or(Design::Paired {});
@@ -86,11 +90,13 @@ impl Plan {
         };
         if let Some(track) = tracks.iter().find(|track| track.repeats > 1 && !design.is_paired()) {
             let problem = "this design takes its trials to be independent, and repeats of one are not";
-            return Err(Diagnostic::new(problem, "remove `repeats`, and raise `design.trials`").under([
-                "tracks",
-                &track.name,
-                "repeats",
-            ]));
+            return Err(
+                Diagnostic::new(problem, "remove `repeats`, and raise `design.trials`").under([
+                    "tracks",
+                    &track.name,
+                    "repeats",
+                ]),
+            );
         }
         let mut rules: Vec<Rule> = Vec::new();
         for (name, written) in ship {
@@ -138,7 +144,11 @@ impl Plan {
 }
 
 fn keys_of_arm<'a>(design: &Design, arm: &'a str) -> Vec<&'a str> {
-    if design.is_paired() { vec!["arms", arm] } else { vec!["design"] }
+    if design.is_paired() {
+        vec!["arms", arm]
+    } else {
+        vec!["design"]
+    }
 }
 
 /// Names become file names, environment variables and parts of conditions.
@@ -155,8 +165,11 @@ pub(super) fn check_name(what: &str, name: &str, marks: &str) -> Result<(), Diag
 
 fn check_sections(design: &Design, arms: usize, tracks: usize, rules: usize) -> Result<(), Diagnostic> {
     let missing = |key| {
-        Err(Diagnostic::new(format!("`{key}` is missing or empty"), format!("add `{key}:` with at least one entry"))
-            .under([key]))
+        Err(Diagnostic::new(
+            format!("`{key}` is missing or empty"),
+            format!("add `{key}:` with at least one entry"),
+        )
+        .under([key]))
     };
     let extra = |key| {
         Err(Diagnostic::new(format!("the {} design takes no `{key}`", design.name()), "remove them").under([key]))
@@ -167,10 +180,11 @@ fn check_sections(design: &Design, arms: usize, tracks: usize, rules: usize) -> 
         (false, _) if rules > 0 => extra("ship"),
         (_, true) if tracks > 0 => extra("tracks"),
         (_, false) if tracks == 0 => missing("tracks"),
-        (false, false) if tracks > 1 => {
-            Err(Diagnostic::new(format!("the {} design takes one track", design.name()), "remove the others")
-                .under(["tracks"]))
-        }
+        (false, false) if tracks > 1 => Err(Diagnostic::new(
+            format!("the {} design takes one track", design.name()),
+            "remove the others",
+        )
+        .under(["tracks"])),
         _ => Ok(()),
     }
 }
@@ -187,16 +201,19 @@ fn resolve(arm: &mut Arm, live: &Switches) -> Result<(), Diagnostic> {
     for (name, value) in &arm.switches {
         let (pair, words) = ([value, &live[name]], ["yes", "no"]);
         let is_yes_or_no = |value: &&Switch| words.iter().any(|word| value.to_string().eq_ignore_ascii_case(word));
-        if let Some(word) =
-            pair.into_iter().find(is_yes_or_no).filter(|_| pair.iter().any(|one| matches!(one, Switch::Flag(_))))
+        if let Some(word) = pair
+            .into_iter()
+            .find(is_yes_or_no)
+            .filter(|_| pair.iter().any(|one| matches!(one, Switch::Flag(_))))
         {
             let problem = format!("`{name}` is on or off in one place, and the text `{word}` in another");
             return Err(Diagnostic::new(problem, "write `on` or `off` in both").under(["switches", name]));
         }
     }
     for (key, template) in arm.templates() {
-        if let Some(column) =
-            ANSWERS.into_iter().find(|column| template.reads(column) && !arm.columns.contains_key(*column))
+        if let Some(column) = ANSWERS
+            .into_iter()
+            .find(|column| template.reads(column) && !arm.columns.contains_key(*column))
         {
             let problem = format!("this template shows the seat the item's `{column}`");
             return Err(Diagnostic::new(
@@ -205,12 +222,17 @@ fn resolve(arm: &mut Arm, live: &Switches) -> Result<(), Diagnostic> {
             )
             .under([key]));
         }
-        let mut named =
-            template.variables().filter_map(|variable| variable.strip_prefix("switches.")?.split('.').next());
+        let mut named = template
+            .variables()
+            .filter_map(|variable| variable.strip_prefix("switches.")?.split('.').next());
         if let Some(name) = named.find(|name| !live.contains_key(*name)) {
             return Err(unknown(name).under([key]));
         }
     }
-    arm.switches = live.clone().into_iter().chain(std::mem::take(&mut arm.switches)).collect();
+    arm.switches = live
+        .clone()
+        .into_iter()
+        .chain(std::mem::take(&mut arm.switches))
+        .collect();
     Ok(())
 }

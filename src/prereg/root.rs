@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::Prereg;
-use crate::table::{Diagnostic, Node};
+use crate::diagnostic::Diagnostic;
+use crate::yaml::Node;
 
 /// The folder above `prereg/`, or else a prereg's own folder. Every path in a plan is relative to it.
 #[derive(Clone, Debug)]
@@ -11,8 +12,13 @@ pub struct Root(PathBuf);
 
 impl Root {
     pub(super) fn of(prereg: &Path) -> Result<Self, Diagnostic> {
-        let parent = prereg.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let mut folder = parent.canonicalize().map_err(|error| Diagnostic::unreadable(prereg, &error))?;
+        let parent = prereg
+            .parent()
+            .filter(|parent| !parent.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
+        let mut folder = parent
+            .canonicalize()
+            .map_err(|error| Diagnostic::unreadable(prereg, &error))?;
         if folder.ends_with("prereg") {
             folder.pop();
         }
@@ -22,7 +28,9 @@ impl Root {
     /// The nearest project at or above the working folder, or else that folder.
     pub fn around_here() -> Result<Self, Diagnostic> {
         let here = std::env::current_dir().map_err(|error| Diagnostic::unreadable(Path::new("."), &error))?;
-        let project = here.ancestors().find(|folder| folder.join("prereg").is_dir() || folder.join("sealed").is_dir());
+        let project = here
+            .ancestors()
+            .find(|folder| folder.join("prereg").is_dir() || folder.join("sealed").is_dir());
         Ok(Self(project.unwrap_or(&here).to_owned()))
     }
 
@@ -39,17 +47,23 @@ impl Root {
     }
 
     pub fn ids_with_results(&self) -> Vec<String> {
-        Self::list(&self.results()).into_iter().filter(|id| self.results().join(id).is_dir()).collect()
+        Self::list(&self.results())
+            .into_iter()
+            .filter(|id| self.results().join(id).is_dir())
+            .collect()
     }
 
     pub(super) fn is_yaml(file: &Path) -> bool {
-        file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("yaml") || ending.eq_ignore_ascii_case("yml"))
+        file.extension()
+            .is_some_and(|ending| ending.eq_ignore_ascii_case("yaml") || ending.eq_ignore_ascii_case("yml"))
     }
 
     /// The names of a folder's entries, sorted. A folder that is not there has none.
     pub fn list(folder: &Path) -> Vec<String> {
         let entries = folder.read_dir().into_iter().flatten().flatten();
-        let mut names: Vec<String> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        let mut names: Vec<String> = entries
+            .filter_map(|entry| entry.file_name().into_string().ok())
+            .collect();
         names.retain(|name| !name.starts_with('.'));
         names.sort();
         names
@@ -59,7 +73,10 @@ impl Root {
     pub fn preregs(&self) -> Vec<(String, PathBuf)> {
         let mut found = Vec::new();
         for (folder, is_own) in [(self.0.join("prereg"), true), (self.0.clone(), false)] {
-            for file in Self::list(&folder).into_iter().map(|name| folder.join(name)).filter(|file| Self::is_yaml(file))
+            for file in Self::list(&folder)
+                .into_iter()
+                .map(|name| folder.join(name))
+                .filter(|file| Self::is_yaml(file))
             {
                 let tree = Prereg::document(&file).ok().map(|document| document.root);
                 let tree =

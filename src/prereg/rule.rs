@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::written::WrittenRule;
 use super::{Condition, Stat, Track};
 use crate::design::Arm;
-use crate::table::Diagnostic;
+use crate::diagnostic::Diagnostic;
 
 #[derive(Clone, Debug)]
 pub struct Rule {
@@ -31,37 +31,58 @@ impl Rule {
         }
         if against.as_ref() == Some(&arm) {
             return Err(
-                Diagnostic::new(format!("`{arm}` is compared against itself"), "name another arm").under(["against"])
+                Diagnostic::new(format!("`{arm}` is compared against itself"), "name another arm").under(["against"]),
             );
         }
         if when.is_empty() {
             return Err(
-                Diagnostic::new("a rule with no condition would always ship", "add a condition").under(["when"])
+                Diagnostic::new("a rule with no condition would always ship", "add a condition").under(["when"]),
             );
         }
         let against = against.or_else(|| arms.keys().find(|other| **other != arm).cloned());
-        let rule = Self { name: name.to_owned(), arm, against, when };
+        let rule = Self {
+            name: name.to_owned(),
+            arm,
+            against,
+            when,
+        };
         for (index, condition) in rule.when.iter().enumerate() {
-            rule.check(condition, tracks).map_err(|e| e.under([index]).under(["when"]))?;
+            rule.check(condition, tracks)
+                .map_err(|e| e.under([index]).under(["when"]))?;
         }
         Ok(rule)
     }
 
     fn check(&self, condition: &Condition, tracks: &[Track]) -> Result<(), Diagnostic> {
         let Some(track) = tracks.iter().find(|track| track.name == condition.track) else {
-            return Err(Diagnostic::unknown("track", &condition.track, tracks.iter().map(|track| &track.name)));
+            return Err(Diagnostic::unknown(
+                "track",
+                &condition.track,
+                tracks.iter().map(|track| &track.name),
+            ));
         };
         let Some(measure) = track.measure(&condition.metric) else {
-            return Err(Diagnostic::unknown("metric", &condition.metric, track.measures().map(|(name, _)| name)));
+            return Err(Diagnostic::unknown(
+                "metric",
+                &condition.metric,
+                track.measures().map(|(name, _)| name),
+            ));
         };
         let against = match (condition.stat, &self.against) {
             (Stat::Mean(_), _) => None,
             (_, Some(against)) => Some(against),
             (_, None) => {
-                return Err(Diagnostic::new("there is no arm to compare against", "add a second arm, or use `mean`"));
+                return Err(Diagnostic::new(
+                    "there is no arm to compare against",
+                    "add a second arm, or use `mean`",
+                ));
             }
         };
-        if let Some(arm) = against.into_iter().chain([&self.arm]).find(|arm| track.arm(arm).is_none()) {
+        if let Some(arm) = against
+            .into_iter()
+            .chain([&self.arm])
+            .find(|arm| track.arm(arm).is_none())
+        {
             let problem = format!("the track `{}` does not ask the arm `{arm}`", track.name);
             return Err(Diagnostic::new(problem, "add it to that track's `arms`"));
         }

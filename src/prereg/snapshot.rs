@@ -9,16 +9,19 @@ use sha2::{Digest, Sha256};
 
 use super::Plan;
 use super::source::INHERITED;
+use crate::diagnostic::Diagnostic;
 use crate::endpoint::Endpoint;
-use crate::table::{Diagnostic, Node};
-use crate::trial::shorten;
+use crate::words::shorten;
+use crate::yaml::Node;
 
 /// Mappings whose order counts: the first arm is the control, and the first rule that ships sets the flags.
 const ORDERED: [&str; 2] = ["arms", "ship"];
 
 /// What an amendment may change without ending the run.
-const AMENDABLE: [(&str, &[&str]); 2] =
-    [("budget", &["calls", "tokens", "usd", "time"]), ("analysis", &["tolerate_voids"])];
+const AMENDABLE: [(&str, &[&str]); 2] = [
+    ("budget", &["calls", "tokens", "usd", "time"]),
+    ("analysis", &["tolerate_voids"]),
+];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Snapshot {
@@ -57,7 +60,7 @@ impl Snapshot {
     }
 
     /// The same without the budget's totals and `tolerate_voids`. Runs under one such hash are runs of one plan.
-    pub fn experiment(&self) -> String {
+    pub fn plan_hash(&self) -> String {
         let mut values = sealed(&self.plan);
         for (section, keys) in AMENDABLE {
             let mut rest = values[section].as_object().cloned().unwrap_or_default();
@@ -81,7 +84,11 @@ pub fn digest(value: &Value) -> String {
 }
 
 fn names(section: &Value) -> Vec<String> {
-    section.as_object().into_iter().flat_map(|entries| entries.keys().cloned()).collect()
+    section
+        .as_object()
+        .into_iter()
+        .flat_map(|entries| entries.keys().cloned())
+        .collect()
 }
 
 /// An endpoint's values without those that are not sealed.
@@ -93,13 +100,21 @@ pub fn sealed_endpoint(endpoint: &Value) -> Value {
 
 fn sealed(plan: &Value) -> Value {
     let mut plan = plan.as_object().cloned().unwrap_or_default();
-    for endpoint in
-        plan.get_mut("endpoints").and_then(Value::as_object_mut).into_iter().flat_map(|all| all.values_mut())
+    for endpoint in plan
+        .get_mut("endpoints")
+        .and_then(Value::as_object_mut)
+        .into_iter()
+        .flat_map(|all| all.values_mut())
     {
         *endpoint = sealed_endpoint(endpoint);
     }
     // A track's items come from the other prereg's seal at sealing, so a later edit there does not reach it.
-    for track in plan.get_mut("tracks").and_then(Value::as_object_mut).into_iter().flat_map(|all| all.values_mut()) {
+    for track in plan
+        .get_mut("tracks")
+        .and_then(Value::as_object_mut)
+        .into_iter()
+        .flat_map(|all| all.values_mut())
+    {
         if let Some(track) = track.as_object_mut().filter(|track| track.contains_key("items_from")) {
             track.retain(|key, _| !INHERITED.contains(&key.as_str()));
         }
@@ -111,11 +126,17 @@ fn sealed(plan: &Value) -> Value {
 pub fn changes(old: &Value, new: &Value) -> Vec<String> {
     let (old, new) = (sealed(old), sealed(new));
     let shared = |one: &Value, other: &Value| -> Vec<String> {
-        names(one).into_iter().filter(|name| other.get(name).is_some()).collect()
+        names(one)
+            .into_iter()
+            .filter(|name| other.get(name).is_some())
+            .collect()
     };
     let is_reordered = |section: &&str| shared(&old[section], &new[section]) != shared(&new[section], &old[section]);
-    let mut found: Vec<_> =
-        ORDERED.into_iter().filter(is_reordered).map(|key| format!("the order of `{key}`")).collect();
+    let mut found: Vec<_> = ORDERED
+        .into_iter()
+        .filter(is_reordered)
+        .map(|key| format!("the order of `{key}`"))
+        .collect();
     compare("", Some(&old), Some(&new), &mut found);
     found
 }
@@ -126,7 +147,12 @@ fn compare(path: &str, old: Option<&Value>, new: Option<&Value>, found: &mut Vec
         _ if old == new => {}
         (Some(Value::Object(old)), Some(Value::Object(new))) => {
             for key in old.keys().chain(new.keys().filter(|key| !old.contains_key(*key))) {
-                compare(format!("{path}.{key}").trim_start_matches('.'), old.get(key), new.get(key), found);
+                compare(
+                    format!("{path}.{key}").trim_start_matches('.'),
+                    old.get(key),
+                    new.get(key),
+                    found,
+                );
             }
         }
         _ => found.push(format!("`{path}` from {} to {}", show(old), show(new))),

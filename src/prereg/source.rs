@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::{Plan, Root};
-use crate::table::{Diagnostic, Document, Node, read_text};
+use crate::diagnostic::Diagnostic;
+use crate::table::read_text;
+use crate::yaml::{Document, Node};
 
 const LARGEST: u64 = 1 << 20;
 
@@ -46,7 +48,10 @@ impl Prereg {
 
     fn load_in_chain(file: &Path, depth: usize) -> Result<Self, Diagnostic> {
         let root = Root::of(file)?;
-        let mut files = Files { main: Self::document(file)?, suites: HashMap::new() };
+        let mut files = Files {
+            main: Self::document(file)?,
+            suites: HashMap::new(),
+        };
         let plan = files
             .inline(&root, depth)
             .and_then(|mut tree| check_spelling(&mut tree).and_then(|()| Plan::read(&tree)))
@@ -56,7 +61,10 @@ impl Prereg {
 
     /// Reads a YAML file of configuration.
     pub fn document(file: &Path) -> Result<Document, Diagnostic> {
-        let size = file.metadata().map_err(|error| Diagnostic::unreadable(file, &error))?.len();
+        let size = file
+            .metadata()
+            .map_err(|error| Diagnostic::unreadable(file, &error))?
+            .len();
         if size > LARGEST {
             return Err(Diagnostic::new(
                 "this file is past the limit of 1 MiB",
@@ -97,7 +105,11 @@ impl Files {
         for (name, track) in tree.get_mut("tracks").into_iter().flat_map(Node::entries_mut) {
             if let Some(id) = track.get("items_from").and_then(Node::text).map(str::to_owned) {
                 inherit(track, name, &id, root, depth).map_err(|e| e.under(["tracks", name]))?;
-            } else if let Some(file) = track.get("suite").and_then(Node::text).map(|file| root.path().join(file)) {
+            } else if let Some(file) = track
+                .get("suite")
+                .and_then(Node::text)
+                .map(|file| root.path().join(file))
+            {
                 if !file.is_file() || !Root::is_yaml(&file) {
                     let fix = "name a YAML file relative to the root, or write the suite here: {kind: questions, file: ..., score: exact}";
                     return Err(Diagnostic::new("this is not a suite's file", fix).under(["tracks", name, "suite"]));
@@ -115,17 +127,23 @@ fn inherit(track: &mut Node, name: &str, id: &str, root: &Root, depth: usize) ->
     let here = |e: Diagnostic| e.under(["items_from"]);
     if let Some(key) = INHERITED.into_iter().find(|key| track.get(key).is_some()) {
         return Err(
-            Diagnostic::new(format!("`items_from` stands in for `{key}`"), "remove one of the two").under([key])
+            Diagnostic::new(format!("`items_from` stands in for `{key}`"), "remove one of the two").under([key]),
         );
     }
     if depth > LONGEST_CHAIN {
-        return Err(here(Diagnostic::new("`items_from` leads in a circle", "name a prereg that has its own `suite`")));
+        return Err(here(Diagnostic::new(
+            "`items_from` leads in a circle",
+            "name a prereg that has its own `suite`",
+        )));
     }
     let source = Prereg::load_in_chain(&root.prereg(id).map_err(here)?, depth + 1)?.plan;
     let Some(theirs) = source.values["tracks"].get(name).filter(|_| source.design.is_paired()) else {
         let names: Vec<_> = source.tracks.iter().map(|track| track.name.as_str()).collect();
         let fix = format!("give this track the name of a paired track there: {}", names.join(", "));
-        return Err(here(Diagnostic::new(format!("`{id}` has no paired track named `{name}`"), fix)));
+        return Err(here(Diagnostic::new(
+            format!("`{id}` has no paired track named `{name}`"),
+            fix,
+        )));
     };
     for (key, value) in INHERITED.into_iter().filter_map(|key| Some((key, theirs.get(key)?))) {
         track.set(key, value.into());
@@ -136,16 +154,20 @@ fn inherit(track: &mut Node, name: &str, id: &str, root: &Root, depth: usize) ->
 /// A switch written `1.10` may be a version, and would reach the seat as `1.1`.
 fn check_spelling(tree: &mut Node) -> Result<(), Diagnostic> {
     let check = |holder: &mut Node| {
-        holder.get_mut("switches").into_iter().flat_map(Node::entries_mut).try_for_each(|(name, value)| {
-            match value.respelled().zip(value.text()) {
+        holder
+            .get_mut("switches")
+            .into_iter()
+            .flat_map(Node::entries_mut)
+            .try_for_each(|(name, value)| match value.respelled().zip(value.text()) {
                 Some((read, text)) => {
                     let fix = format!("write `{read}` for the number, or `\"{text}\"` for the text");
-                    Err(Diagnostic::new(format!("`{text}` would reach the seat as `{read}`"), fix)
-                        .under(["switches", name]))
+                    Err(
+                        Diagnostic::new(format!("`{text}` would reach the seat as `{read}`"), fix)
+                            .under(["switches", name]),
+                    )
                 }
                 None => Ok(()),
-            }
-        })
+            })
     };
     check(tree)?;
     tree.get_mut("arms")

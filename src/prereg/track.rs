@@ -6,10 +6,11 @@ use super::Measure;
 use super::plan::check_name;
 use super::written::{Seeds, WrittenTrack};
 use crate::design::{Arm, OwnTrack};
-use crate::endpoint::{Chat, Command, Endpoint, Price};
+use crate::diagnostic::Diagnostic;
+use crate::endpoint::{Chat, Command, Endpoint};
 use crate::score::{Scale, Scorer};
+use crate::setting::Price;
 use crate::suite::{Cohort, Suite};
-use crate::table::Diagnostic;
 
 /// The columns of `items.csv` before and after its metrics, whose names no metric may take.
 pub const FIXED_COLUMNS: [&[&str]; 2] = [&["track", "item", "arm", "repeat"], &["reply", "void", "note"]];
@@ -44,14 +45,26 @@ impl Track {
         arms: &IndexMap<String, Arm>,
         endpoints: &Endpoints,
     ) -> Result<Self, Diagnostic> {
-        let arms =
-            arms.iter().map(|(name, arm)| TrackArm::new(name, arm, None, endpoints)).collect::<Result<Vec<_>, _>>()?;
+        let arms = arms
+            .iter()
+            .map(|(name, arm)| TrackArm::new(name, arm, None, endpoints))
+            .collect::<Result<Vec<_>, _>>()?;
         if endpoints["seat"].gives_text_only() {
             let problem = "this design reads fields of a JSON reply, and this command prints plain text";
             return Err(Diagnostic::new(problem, "add `output: json`").under(["endpoints", "seat"]));
         }
         let (name, metrics, seeds) = (own.name.to_owned(), own.metrics, Seeds::default());
-        Ok(Self { name, suite: None, n: None, seeds, items_from: None, max_uses: 1, repeats: 1, arms, metrics })
+        Ok(Self {
+            name,
+            suite: None,
+            n: None,
+            seeds,
+            items_from: None,
+            max_uses: 1,
+            repeats: 1,
+            arms,
+            metrics,
+        })
     }
 
     pub(super) fn new(
@@ -68,13 +81,21 @@ impl Track {
                 "add `suite:` with a file or a mapping, or `items_from:`",
             )));
         };
-        if let Some(endpoint) = written.endpoint.as_ref().filter(|endpoint| !endpoints.contains_key(*endpoint)) {
-            return Err(here(Diagnostic::unknown("endpoint", endpoint, endpoints.keys()).under(["endpoint"])));
+        if let Some(endpoint) = written
+            .endpoint
+            .as_ref()
+            .filter(|endpoint| !endpoints.contains_key(*endpoint))
+        {
+            return Err(here(
+                Diagnostic::unknown("endpoint", endpoint, endpoints.keys()).under(["endpoint"]),
+            ));
         }
         if let Some(listed) = &written.arms {
             if let Some(index) = listed.iter().position(|arm| !arms.contains_key(arm)) {
                 return Err(here(
-                    Diagnostic::unknown("arm", &listed[index], arms.keys()).under([index]).under(["arms"]),
+                    Diagnostic::unknown("arm", &listed[index], arms.keys())
+                        .under([index])
+                        .under(["arms"]),
                 ));
             }
             if listed.is_empty() {
@@ -84,19 +105,25 @@ impl Track {
             }
         }
         let mut asked = Vec::new();
-        for (arm_name, arm) in
-            arms.iter().filter(|(arm, _)| written.arms.as_ref().is_none_or(|listed| listed.contains(arm)))
+        for (arm_name, arm) in arms
+            .iter()
+            .filter(|(arm, _)| written.arms.as_ref().is_none_or(|listed| listed.contains(arm)))
         {
             if written.endpoint.is_some() && arm.endpoint.is_some() {
                 let problem = format!("both this track and its arm `{arm_name}` name an endpoint");
-                return Err(here(Diagnostic::new(problem, "remove one of the two").under(["endpoint"])));
+                return Err(here(
+                    Diagnostic::new(problem, "remove one of the two").under(["endpoint"]),
+                ));
             }
             asked.push(TrackArm::new(arm_name, arm, written.endpoint.as_deref(), endpoints)?);
         }
         if written.max_uses.is_some() && written.seeds.held_out.is_none() {
             return Err(here(
-                Diagnostic::new("only held-out items have their uses counted", "add `seeds.held_out`, or remove this")
-                    .under(["max_uses"]),
+                Diagnostic::new(
+                    "only held-out items have their uses counted",
+                    "add `seeds.held_out`, or remove this",
+                )
+                .under(["max_uses"]),
             ));
         }
         let track = Self {
@@ -111,7 +138,9 @@ impl Track {
             arms: asked,
         };
         for (metric, scorer) in &track.metrics {
-            track.check_metric(metric, scorer, endpoints).map_err(|e| here(e.under(["suite", "score", metric])))?;
+            track
+                .check_metric(metric, scorer, endpoints)
+                .map_err(|e| here(e.under(["suite", "score", metric])))?;
         }
         Ok(track)
     }
@@ -119,12 +148,18 @@ impl Track {
     fn check_metric(&self, name: &str, scorer: &Scorer, endpoints: &Endpoints) -> Result<(), Diagnostic> {
         check_name("metric", name, "_-")?;
         if FIXED_COLUMNS.concat().contains(&name) || Measure::BUILT_IN.iter().any(|(built_in, _)| *built_in == name) {
-            return Err(Diagnostic::new(format!("the name `{name}` is taken"), "give this metric another name"));
+            return Err(Diagnostic::new(
+                format!("the name `{name}` is taken"),
+                "give this metric another name",
+            ));
         }
         match scorer {
             Scorer::Judge(judge) if !endpoints.contains_key(&judge.endpoint) => {
                 let unknown = Diagnostic::unknown("endpoint", &judge.endpoint, endpoints.keys());
-                let fix = format!("add it under `endpoints`, or set this scorer's `endpoint`: {}", unknown.fix());
+                let fix = format!(
+                    "add it under `endpoints`, or set this scorer's `endpoint`: {}",
+                    unknown.fix()
+                );
                 Err(unknown.with_fix(fix).under(["endpoint"]))
             }
             Scorer::Tool { .. } if self.arms.iter().any(|arm| endpoints[&arm.endpoint].gives_text_only()) => {
@@ -133,7 +168,11 @@ impl Track {
                     "give the seat `output: json`",
                 ))
             }
-            Scorer::Command { run } => Command { run: run.clone(), ..Command::default() }.check(),
+            Scorer::Command { run } => Command {
+                run: run.clone(),
+                ..Command::default()
+            }
+            .check(),
             _ => scorer.check(),
         }
     }
@@ -155,7 +194,10 @@ impl Track {
         match self.seeds.held_out {
             None => Cohort::Open { seed },
             Some(held_out) if dev => Cohort::Dev { seed, held_out },
-            Some(seed) => Cohort::HeldOut { seed, dev: self.seeds.dev },
+            Some(seed) => Cohort::HeldOut {
+                seed,
+                dev: self.seeds.dev,
+            },
         }
     }
 
@@ -168,7 +210,9 @@ impl Track {
     }
 
     pub fn measure(&self, name: &str) -> Option<Measure> {
-        self.measures().find(|(known, _)| *known == name).map(|(_, measure)| measure)
+        self.measures()
+            .find(|(known, _)| *known == name)
+            .map(|(_, measure)| measure)
     }
 
     pub fn scale(&self, measure: Measure) -> Scale {
@@ -200,6 +244,10 @@ impl TrackArm {
             Chat::check_params(&arm.params).map_err(|e| e.under(["arms", name, "params"]))?;
         }
         let price = arm.price.or(endpoint.price.filter(|_| arm.model.is_none()));
-        Ok(Self { name: name.to_owned(), endpoint: endpoint_name.to_owned(), price })
+        Ok(Self {
+            name: name.to_owned(),
+            endpoint: endpoint_name.to_owned(),
+            price,
+        })
     }
 }

@@ -8,7 +8,8 @@ use serde::Deserialize;
 
 use super::Condition;
 use crate::design::{Arm, Design};
-use crate::endpoint::{Amount, Endpoint, Span};
+use crate::endpoint::Endpoint;
+use crate::setting::{Amount, TimeSpan};
 use crate::stats::Level;
 use crate::suite::Suite;
 use crate::trial::Switches;
@@ -97,7 +98,7 @@ pub struct Budget {
     /// Calls under way may overshoot it. A reply whose cost is unknown stops the run.
     pub usd: Option<Amount>,
     /// Wall-clock time, after which nothing new starts.
-    pub time: Option<Span>,
+    pub time: Option<TimeSpan>,
     #[serde(default)]
     pub per_item: PerItem,
 }
@@ -107,7 +108,7 @@ pub struct Budget {
 #[serde(deny_unknown_fields)]
 pub struct PerItem {
     /// Replaces the seat's `timeout`.
-    pub time: Option<Span>,
+    pub time: Option<TimeSpan>,
     /// Input and output together.
     pub tokens: Option<u64>,
     /// Tool calls in the reply.

@@ -6,11 +6,17 @@ use crate::trial::{Switch, Switches};
 
 /// `NAME=VALUE` lines that a shell can source.
 pub fn env(switches: &Switches) -> String {
-    let quoted = |value: String| match value.chars().all(|c| c.is_ascii_alphanumeric() || "_-+./:,@%".contains(c)) {
+    let quoted = |value: String| match value
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "_-+./:,@%".contains(c))
+    {
         true => value,
         false => format!("'{}'", value.replace('\'', r"'\''")),
     };
-    switches.iter().map(|(name, value)| format!("{name}={}\n", quoted(value.env()))).collect()
+    switches
+        .iter()
+        .map(|(name, value)| format!("{name}={}\n", quoted(value.env())))
+        .collect()
 }
 
 pub fn is_shell_name(name: &str) -> bool {
@@ -41,6 +47,12 @@ pub fn flagd(switches: &Switches) -> String {
         }
         _ => json!({"state": "ENABLED", "variants": {"value": value}, "defaultVariant": "value"}),
     };
-    let flags: Value = switches.iter().map(|(name, value)| (name.clone(), flag(value))).collect();
-    format!("{:#}\n", json!({"$schema": "https://flagd.dev/schema/v0/flags.json", "flags": flags}))
+    let flags: Value = switches
+        .iter()
+        .map(|(name, value)| (name.clone(), flag(value)))
+        .collect();
+    format!(
+        "{:#}\n",
+        json!({"$schema": "https://flagd.dev/schema/v0/flags.json", "flags": flags})
+    )
 }

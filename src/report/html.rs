@@ -18,10 +18,14 @@ pub fn write(page: &Page, run: &Run, summary: &Summary, out: &mut dyn Write) -> 
     let mut env = Environment::new();
     env.add_filter("code", code);
     // The names end in .html, which turns escaping on.
-    env.add_template("page.html", include_str!("assets/page.html")).map_err(io::Error::other)?;
-    env.add_template("item.html", include_str!("assets/item.html")).map_err(io::Error::other)?;
+    env.add_template("page.html", include_str!("assets/page.html"))
+        .map_err(io::Error::other)?;
+    env.add_template("item.html", include_str!("assets/item.html"))
+        .map_err(io::Error::other)?;
     let render = |name, values: Value| {
-        env.get_template(name).and_then(|template| template.render(values)).map_err(io::Error::other)
+        env.get_template(name)
+            .and_then(|template| template.render(values))
+            .map_err(io::Error::other)
     };
 
     let selection = Selection::of(run, summary);

@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
+use crate::analysis::Unit;
 use crate::error::Result;
-use crate::journal::{Mark, Run, Slot, Status, Trial};
+use crate::journal::{AnswerState, Run, ScoreState, Status, Trial};
 use crate::prereg::Measure;
-use crate::summary::{Summary, Unit};
-use crate::trial::shorten;
+use crate::summary::Summary;
+use crate::words::shorten;
 
 const MOST_ITEMS: usize = 1000;
 const MOST_TRIALS: usize = 8000;
@@ -53,34 +54,61 @@ impl Selection {
     pub fn of(run: &Run, summary: &Summary) -> Self {
         let with_scores = summary.status == Status::Complete;
         let mut shown = Vec::new();
-        for (track, log) in run.log.tracks.iter().enumerate() {
+        for (track, log) in run.state.tracks.iter().enumerate() {
             let compared = compared(run, track).filter(|_| with_scores);
-            let asked = (0..log.items().len())
-                .filter(|item| log.trials_of(track, *item).any(|trial| log.slot(trial) != Slot::Unasked));
+            let asked = (0..log.items().len()).filter(|item| {
+                log.trials_of(track, *item)
+                    .any(|trial| log.slot(trial) != AnswerState::Unasked)
+            });
             shown.extend(asked.map(|item| (track, item, tags(run, track, item, compared))));
         }
-        let widest =
-            run.plan.tracks.iter().map(|track| track.trials_per_item().min(MOST_TRIALS_OF_AN_ITEM)).max().unwrap_or(1);
+        let widest = run
+            .plan
+            .tracks
+            .iter()
+            .map(|track| track.trials_per_item().min(MOST_TRIALS_OF_AN_ITEM))
+            .max()
+            .unwrap_or(1);
         let (all, most) = (shown.len(), MOST_ITEMS.min(MOST_TRIALS / widest));
         // Wins and losses rank alike, so that a cut list does not show only one side.
         shown.sort_by_key(|(.., [void, loss, win, no_answer, _])| (!void, !(*loss || *win), !no_answer));
         shown.truncate(most);
         let chars = (PAGE_TEXT / (shown.len() * (2 * widest + 1)).max(1)).clamp(ONE_TEXT.0, ONE_TEXT.1);
-        Self { shown, all, chars, with_scores }
+        Self {
+            shown,
+            all,
+            chars,
+            with_scores,
+        }
     }
 
     pub fn cards<'a>(&'a self, run: &'a Run) -> impl Iterator<Item = Result<Card>> + 'a {
         self.shown.iter().map(move |(track, place, tags)| {
-            let item = run.log.item(*track, *place)?.expect("an item is stored before it is asked");
+            let item = run
+                .state
+                .item(*track, *place)?
+                .expect("an item is stored before it is asked");
             let show = |value: &serde_json::Value| {
-                shorten(&value.as_str().map_or_else(|| value.to_string(), str::to_owned), self.chars / 2)
+                shorten(
+                    &value.as_str().map_or_else(|| value.to_string(), str::to_owned),
+                    self.chars / 2,
+                )
             };
-            let columns = item.columns.iter().filter(|(name, _)| !matches!(name.as_str(), "id" | "question")).take(12);
-            let mut trials = run.log.tracks[*track].trials_of(*track, *place);
+            let columns = item
+                .columns
+                .iter()
+                .filter(|(name, _)| !matches!(name.as_str(), "id" | "question"))
+                .take(12);
+            let mut trials = run.state.tracks[*track].trials_of(*track, *place);
             Ok(Card {
                 track: run.plan.tracks[*track].name.clone(),
                 id: shorten(item.id(), 80),
-                tags: TAGS.into_iter().zip(tags).filter(|(_, applies)| **applies).map(|(tag, _)| tag).collect(),
+                tags: TAGS
+                    .into_iter()
+                    .zip(tags)
+                    .filter(|(_, applies)| **applies)
+                    .map(|(tag, _)| tag)
+                    .collect(),
                 question: shorten(item.text("question").unwrap_or_default(), self.chars),
                 columns: columns.map(|(name, value)| (name.clone(), show(value))).collect(),
                 replies: trials
@@ -94,37 +122,47 @@ impl Selection {
     }
 
     fn side(&self, run: &Run, trial: Trial) -> Result<Side> {
-        let (track, log) = (&run.plan.tracks[trial.track], &run.log.tracks[trial.track]);
+        let (track, log) = (&run.plan.tracks[trial.track], &run.state.tracks[trial.track]);
         let mut side = Side {
             arm: track.arms[trial.arm].name.clone(),
             text: String::new(),
             scores: Vec::new(),
             notes: Vec::new(),
         };
-        side.arm.extend((track.repeats > 1).then(|| format!(" #{}", trial.repeat + 1)));
+        side.arm
+            .extend((track.repeats > 1).then(|| format!(" #{}", trial.repeat + 1)));
         let mut note = |label: &str, text: &str| side.notes.push((label.to_owned(), shorten(text, self.chars)));
         match log.slot(trial) {
-            Slot::Unasked => note("not asked", "The run stopped first."),
-            Slot::Void(_) => {}
-            Slot::Answered(answer) => {
-                let answered = run.log.answered(&answer)?;
+            AnswerState::Unasked => note("not asked", "The run stopped first."),
+            AnswerState::Void(_) => {}
+            AnswerState::Answered(answer) => {
+                let answered = run.state.answered(&answer)?;
                 let reply = answered.reply.unwrap_or_default();
                 answered.no_answer.iter().for_each(|why| note("no answer", why));
                 answered.note.iter().for_each(|seen| note("scorer", seen));
-                let calls: Vec<String> =
-                    reply.tool_calls().iter().map(|call| format!("{} {}", call.name, call.arguments)).collect();
+                let calls: Vec<String> = reply
+                    .tool_calls()
+                    .iter()
+                    .map(|call| format!("{} {}", call.name, call.arguments))
+                    .collect();
                 let fields = serde_json::json!(reply.fields).to_string();
                 let parts = [
                     ("tool calls", calls.join("\n")),
-                    ("other fields", if reply.fields.is_empty() { String::new() } else { fields }),
+                    (
+                        "other fields",
+                        if reply.fields.is_empty() { String::new() } else { fields },
+                    ),
                 ];
-                parts.iter().filter(|(_, text)| !text.is_empty()).for_each(|(label, text)| note(label, text));
+                parts
+                    .iter()
+                    .filter(|(_, text)| !text.is_empty())
+                    .for_each(|(label, text)| note(label, text));
                 side.text = shorten(&reply.text, self.chars);
             }
         }
         for ((metric, scorer), mark) in track.metrics.iter().zip(log.marks(trial)).filter(|_| self.with_scores) {
-            if let (Mark::Judged(_, at), Some(_)) = (mark, scorer.judge()) {
-                note(&format!("judge of {metric}"), &run.log.verdict(*at)?.text);
+            if let (ScoreState::Judged(_, at), Some(_)) = (mark, scorer.judge()) {
+                note(&format!("judge of {metric}"), &run.state.verdict(*at)?.text);
             }
             let passed = |score| {
                 (Unit::of(metric, scorer.scale()) == Unit::Rate && !scorer.counts_faults()).then_some(score == 1.0)
@@ -135,7 +173,7 @@ impl Selection {
                     .map(|score| (metric.clone(), Unit::Number.value(score), passed(score))),
             );
         }
-        if let Some(failed) = log.void(trial).map(|at| run.log.failed(at)).transpose()? {
+        if let Some(failed) = log.void(trial).map(|at| run.state.failed(at)).transpose()? {
             note("void", &format!("{} {}", failed.endpoint, failed.void));
         }
         Ok(side)
@@ -145,23 +183,40 @@ impl Selection {
 /// The arm that wins and losses are counted against, and the score: a rule's if there is one, or else the first.
 fn compared(run: &Run, index: usize) -> Option<(usize, Measure)> {
     let (plan, track) = (&run.plan, &run.plan.tracks[index]);
-    let mut conditions = plan.rules.iter().flat_map(|rule| rule.when.iter().map(move |condition| (rule, condition)));
+    let mut conditions = plan
+        .rules
+        .iter()
+        .flat_map(|rule| rule.when.iter().map(move |condition| (rule, condition)));
     let ruled = conditions.find_map(|(rule, condition)| {
-        let (metric, _, scorer) =
-            track.metrics.get_full(&condition.metric).filter(|_| condition.track == track.name)?;
+        let (metric, _, scorer) = track
+            .metrics
+            .get_full(&condition.metric)
+            .filter(|_| condition.track == track.name)?;
         (!scorer.counts_faults()).then_some((track.arm(rule.against.as_ref()?)?, Measure::Score(metric)))
     });
     (plan.design.is_paired() && track.arms.len() > 1).then(|| ruled.unwrap_or((0, Measure::Score(0))))
 }
 
 fn tags(run: &Run, track: usize, item: usize, compared: Option<(usize, Measure)>) -> [bool; TAGS.len()] {
-    let (plan, log) = (&run.plan.tracks[track], &run.log.tracks[track]);
+    let (plan, log) = (&run.plan.tracks[track], &run.state.tracks[track]);
     let void = log.trials_of(track, item).any(|trial| log.void(trial).is_some());
-    let no_answer = log.trials_of(track, item).any(|trial| log.value(trial, Measure::NoAnswer) == Some(1.0));
+    let no_answer = log
+        .trials_of(track, item)
+        .any(|trial| log.value(trial, Measure::NoAnswer) == Some(1.0));
     let (mut loss, mut win) = (false, false);
     if let Some((against, measure)) = compared {
         let mean = |arm| {
-            let values = (0..plan.repeats).filter_map(|repeat| log.value(Trial { track, item, arm, repeat }, measure));
+            let values = (0..plan.repeats).filter_map(|repeat| {
+                log.value(
+                    Trial {
+                        track,
+                        item,
+                        arm,
+                        repeat,
+                    },
+                    measure,
+                )
+            });
             let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
             (count > 0.0).then(|| sum / count)
         };

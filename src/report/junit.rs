@@ -1,8 +1,9 @@
 //! Ship rules as JUnit XML: a case for each condition.
 
 use super::printable;
+use crate::analysis::Decision;
 use crate::prereg::Plan;
-use crate::summary::{Decision, Summary};
+use crate::summary::Summary;
 
 /// `result` is the summary that gates, or why there is none. Then every case is an error, since a bare case passes.
 pub fn junit(plan: &Plan, result: Result<&Summary, &str>) -> String {
@@ -13,7 +14,16 @@ pub fn junit(plan: &Plan, result: Result<&Summary, &str>) -> String {
             let problem = match decided.map(|decided| &decided.conditions[index]) {
                 Err(why) => Some(("error", "undecided", why.to_owned())),
                 Ok(read) => (!read.holds).then(|| {
-                    ("failure", "hold", read.reason.iter().chain(&read.advice).cloned().collect::<Vec<_>>().join(". "))
+                    (
+                        "failure",
+                        "hold",
+                        read.reason
+                            .iter()
+                            .chain(&read.advice)
+                            .cloned()
+                            .collect::<Vec<_>>()
+                            .join(". "),
+                    )
                 }),
             };
             cases.push((&rule.name, condition.text.as_str(), problem));
@@ -22,11 +32,19 @@ pub fn junit(plan: &Plan, result: Result<&Summary, &str>) -> String {
             .ok()
             .filter(|decided| decided.outcome == Decision::Hold && decided.conditions.iter().all(|read| read.holds))
         {
-            cases.push((&rule.name, "the arms gave answers", Some(("failure", "hold", held.reason.clone()))));
+            cases.push((
+                &rule.name,
+                "the arms gave answers",
+                Some(("failure", "hold", held.reason.clone())),
+            ));
         }
     }
-    let count =
-        |tag| cases.iter().filter(|(.., problem)| problem.as_ref().is_some_and(|(own, ..)| *own == tag)).count();
+    let count = |tag| {
+        cases
+            .iter()
+            .filter(|(.., problem)| problem.as_ref().is_some_and(|(own, ..)| *own == tag))
+            .count()
+    };
     let id = escape(&plan.id);
     let mut xml = format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite name=\"{id}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"0\">\n",
@@ -50,5 +68,9 @@ pub fn junit(plan: &Plan, result: Result<&Summary, &str>) -> String {
 
 /// XML forbids most control characters even as references, so they are replaced first.
 fn escape(text: &str) -> String {
-    printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    printable(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }

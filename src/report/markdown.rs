@@ -9,7 +9,11 @@ pub fn render(page: &Page) -> String {
         parts.push(format!("**{}** {}", banner.word, inline(&banner.headline)));
         parts.extend(banner.blocks.iter().filter_map(block));
     }
-    parts.extend(page.hypothesis.iter().map(|hypothesis| format!("Hypothesis: {}", inline(hypothesis))));
+    parts.extend(
+        page.hypothesis
+            .iter()
+            .map(|hypothesis| format!("Hypothesis: {}", inline(hypothesis))),
+    );
     for section in &page.sections {
         let body: Vec<String> = section.blocks.iter().filter_map(block).collect();
         if !body.is_empty() {
@@ -21,7 +25,13 @@ pub fn render(page: &Page) -> String {
 }
 
 fn block(block: &Block) -> Option<String> {
-    let bullets = |lines: Vec<String>| lines.iter().map(|line| format!("- {line}")).collect::<Vec<_>>().join("\n");
+    let bullets = |lines: Vec<String>| {
+        lines
+            .iter()
+            .map(|line| format!("- {line}"))
+            .collect::<Vec<_>>()
+            .join("\n")
+    };
     let text = match block {
         Block::Text(text) => inline(text),
         Block::List(lines) => bullets(lines.iter().map(|line| inline(line)).collect()),
@@ -30,9 +40,12 @@ fn block(block: &Block) -> Option<String> {
             let fence = "`".repeat(longest.max(2) + 1);
             format!("{fence}text\n{}\n{fence}", printable(text))
         }
-        Block::Facts(facts) => {
-            bullets(facts.iter().map(|(name, value)| format!("**{}**: {}", inline(name), inline(value))).collect())
-        }
+        Block::Facts(facts) => bullets(
+            facts
+                .iter()
+                .map(|(name, value)| format!("**{}**: {}", inline(name), inline(value)))
+                .collect(),
+        ),
         Block::Check { holds, text, reason } => format!(
             "- **{}** {}: {}",
             if *holds { "holds" } else { "fails" },
@@ -48,10 +61,23 @@ fn block(block: &Block) -> Option<String> {
 fn table(table: &Table) -> String {
     // A bar ends a cell even inside code, so cells have no code.
     let row = |cells: &Vec<String>| {
-        format!("| {} |", cells.iter().map(|cell| escape(&one_line(cell))).collect::<Vec<_>>().join(" | "))
+        format!(
+            "| {} |",
+            cells
+                .iter()
+                .map(|cell| escape(&one_line(cell)))
+                .collect::<Vec<_>>()
+                .join(" | ")
+        )
     };
-    let rule: String = (0..table.head.len()).map(|column| if column < table.names { "|---" } else { "|--:" }).collect();
-    [row(&table.head), rule + "|"].into_iter().chain(table.rows.iter().map(row)).collect::<Vec<_>>().join("\n")
+    let rule: String = (0..table.head.len())
+        .map(|column| if column < table.names { "|---" } else { "|--:" })
+        .collect();
+    [row(&table.head), rule + "|"]
+        .into_iter()
+        .chain(table.rows.iter().map(row))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn inline(text: &str) -> String {

@@ -59,7 +59,10 @@ pub fn text(summary: &Summary, plan: Option<&Plan>) -> String {
 
 /// Writes a run's derived files unless they are there, and gives its summary as it stands today.
 pub fn store(run: &Run, seal: Option<&Seal>) -> Result<Summary> {
-    let (summary, files) = (Summary::of(run, &run.terms())?, Run::DERIVED.map(|name| run.folder.join(name)));
+    let (summary, files) = (
+        Summary::of(run, &run.terms())?,
+        Run::DERIVED.map(|name| run.folder.join(name)),
+    );
     if !files.iter().all(|file| file.is_file()) {
         let [json, csv, html] = files;
         write_file(&csv, 0o666, |out| Format::Csv.write(run, &summary, out))?;

@@ -3,7 +3,9 @@
 use indexmap::IndexSet;
 
 use super::page::{Banner, Block, Section, Table, Tone};
-use crate::summary::{Metric, Numbers, Pair, Summary, TrackSummary, Unit, count, percent};
+use crate::analysis::{Metric, Numbers, Pair, TrackSummary, Unit};
+use crate::summary::Summary;
+use crate::words::{count, percent};
 
 /// The JSON and the CSV have them all.
 pub const MOST_STRATA: usize = 24;
@@ -13,15 +15,28 @@ const LONGEST_HEADING: usize = 11;
 pub fn section(summary: &Summary, name: &str, track: &TrackSummary) -> Section {
     let held_out = if track.held_out_uses.is_some() { "held-out " } else { "" };
     let mut title = format!("{name}: {}", count(track.n, &format!("{held_out}item|s")));
-    title.extend(track.repeats.filter(|repeats| *repeats > 1).map(|repeats| format!(", each asked {repeats} times")));
     title.extend(
         track
-            .held_out_uses
-            .map(|uses| if uses == 1 { ", used once".to_owned() } else { format!(", used {uses} times") }),
+            .repeats
+            .filter(|repeats| *repeats > 1)
+            .map(|repeats| format!(", each asked {repeats} times")),
     );
-    let Some(numbers) = &track.numbers else { return Section::new(title, Vec::new()) };
+    title.extend(track.held_out_uses.map(|uses| {
+        if uses == 1 {
+            ", used once".to_owned()
+        } else {
+            format!(", used {uses} times")
+        }
+    }));
+    let Some(numbers) = &track.numbers else {
+        return Section::new(title, Vec::new());
+    };
     let interval = format!("{} interval", percent(summary.level.get()));
-    let pairs: IndexSet<_> = numbers.pairs.iter().map(|pair| (pair.arm.as_str(), pair.against.as_str())).collect();
+    let pairs: IndexSet<_> = numbers
+        .pairs
+        .iter()
+        .map(|pair| (pair.arm.as_str(), pair.against.as_str()))
+        .collect();
     let mut blocks = Vec::new();
     for (arm, against) in &pairs {
         let mut rows = Vec::new();
@@ -52,18 +67,30 @@ pub fn section(summary: &Summary, name: &str, track: &TrackSummary) -> Section {
         let is_long = arm.chars().count().max(against.chars().count()) > LONGEST_HEADING;
         blocks.extend(is_long.then(|| Block::Text(format!("A is `{against}`, and B is `{arm}`."))));
         let (against, arm) = if is_long { ("A", "B") } else { (*against, *arm) };
-        blocks.push(Block::Table(Table::new(&["", against, arm, "difference", &interval, "wins", "losses"], 1, rows)));
+        blocks.push(Block::Table(Table::new(
+            &["", against, arm, "difference", &interval, "wins", "losses"],
+            1,
+            rows,
+        )));
     }
     if pairs.is_empty() {
         let means = numbers.arms.iter().flat_map(|(arm, means)| {
             shown(track, numbers).filter_map(move |(metric, about)| Some((arm, metric, about.unit, means.get(metric)?)))
         });
         let rows = means.map(|(arm, metric, unit, mean)| {
-            vec![arm.clone(), metric.clone(), unit.value(mean.mean), unit.interval(mean.lower, mean.upper, false)]
+            vec![
+                arm.clone(),
+                metric.clone(),
+                unit.value(mean.mean),
+                unit.interval(mean.lower, mean.upper, false),
+            ]
         });
         blocks.push(Block::Table(Table::new(&["arm", "metric", "mean", &interval], 2, rows)));
     }
-    if ["wrong", "cant_tell"].iter().all(|metric| track.metrics.contains_key(*metric)) {
+    if ["wrong", "cant_tell"]
+        .iter()
+        .all(|metric| track.metrics.contains_key(*metric))
+    {
         blocks.push(Block::Text(
             "`wrong` is a wrong answer; `cant_tell` is \"can't tell\" on a claim that was determined.".into(),
         ));
@@ -86,16 +113,34 @@ pub fn find<'a>(numbers: &'a Numbers, arm: &str, against: &str, metric: &str) ->
 
 /// Every score, and each other metric unless it is zero throughout.
 fn shown<'a>(track: &'a TrackSummary, numbers: &'a Numbers) -> impl Iterator<Item = (&'a String, &'a Metric)> {
-    let is_used =
-        |metric: &String| numbers.arms.values().filter_map(|means| means.get(metric)).any(|mean| mean.mean != 0.0);
-    track.metrics.iter().filter(move |(metric, about)| about.is_score || is_used(metric))
+    let is_used = |metric: &String| {
+        numbers
+            .arms
+            .values()
+            .filter_map(|means| means.get(metric))
+            .any(|mean| mean.mean != 0.0)
+    };
+    track
+        .metrics
+        .iter()
+        .filter(move |(metric, about)| about.is_score || is_used(metric))
 }
 
 /// Where less is better, a higher value is no win to a reader, so the tally is left out.
 fn row(label: String, about: &Metric, numbers: &Numbers, pair: &Pair) -> Vec<String> {
-    let mean =
-        |arm: &String| numbers.arms[arm].get(&pair.metric).map(|mean| about.unit.value(mean.mean)).unwrap_or_default();
-    let tally = |number: usize| if about.lower_is_better { String::new() } else { number.to_string() };
+    let mean = |arm: &String| {
+        numbers.arms[arm]
+            .get(&pair.metric)
+            .map(|mean| about.unit.value(mean.mean))
+            .unwrap_or_default()
+    };
+    let tally = |number: usize| {
+        if about.lower_is_better {
+            String::new()
+        } else {
+            number.to_string()
+        }
+    };
     let interval = about.unit.interval(pair.lower, pair.upper, true);
     vec![
         label,
@@ -126,15 +171,29 @@ pub fn without_rules(summary: &Summary) -> Banner {
     } else {
         "Nothing was planned beforehand, so nothing is decided."
     };
-    Banner { word: "MEASURED".into(), tone: Tone::Plain, headline: headline.into(), blocks: vec![Block::List(lines)] }
+    Banner {
+        word: "MEASURED".into(),
+        tone: Tone::Plain,
+        headline: headline.into(),
+        blocks: vec![Block::List(lines)],
+    }
 }
 
 fn finding(pair: &Pair, unit: Unit) -> String {
-    let (Pair { arm, against, metric, .. }, show) = (pair, |value| unit.difference(value));
+    let (
+        Pair {
+            arm, against, metric, ..
+        },
+        show,
+    ) = (pair, |value| unit.difference(value));
     match pair.lower.zip(pair.upper) {
         Some((lower, upper)) if lower > 0.0 || upper < 0.0 => {
             let side = if lower > 0.0 { "higher" } else { "lower" };
-            format!("`{arm}` is {side} than `{against}` on `{metric}`: between {} and {}.", show(lower), show(upper))
+            format!(
+                "`{arm}` is {side} than `{against}` on `{metric}`: between {} and {}.",
+                show(lower),
+                show(upper)
+            )
         }
         Some((lower, upper)) => format!(
             "No difference between `{arm}` and `{against}` was detected on `{metric}`, which does not show that there is none: it may be from {} to {}.",

@@ -75,13 +75,20 @@ pub struct Table {
 
 impl Table {
     pub fn new(head: &[&str], names: usize, rows: impl IntoIterator<Item = Vec<String>>) -> Self {
-        Self { head: head.iter().map(|name| (*name).to_owned()).collect(), rows: rows.into_iter().collect(), names }
+        Self {
+            head: head.iter().map(|name| (*name).to_owned()).collect(),
+            rows: rows.into_iter().collect(),
+            names,
+        }
     }
 }
 
 impl Section {
     pub fn new(title: impl Into<String>, blocks: Vec<Block>) -> Self {
-        Self { title: title.into(), blocks }
+        Self {
+            title: title.into(),
+            blocks,
+        }
     }
 }
 
@@ -90,11 +97,17 @@ pub fn spans(text: &str) -> Vec<(bool, &str)> {
     if text.matches('`').count() % 2 == 1 || text.contains("``") {
         return vec![(false, text)];
     }
-    text.split('`').enumerate().map(|(index, piece)| (index % 2 == 1, piece)).collect()
+    text.split('`')
+        .enumerate()
+        .map(|(index, piece)| (index % 2 == 1, piece))
+        .collect()
 }
 
 pub fn sentence(text: &str) -> String {
     let mut chars = text.chars();
     let first = chars.next().into_iter().flat_map(char::to_uppercase);
-    first.chain(chars).chain((!text.ends_with(['.', '?', '…'])).then_some('.')).collect()
+    first
+        .chain(chars)
+        .chain((!text.ends_with(['.', '?', '…'])).then_some('.'))
+        .collect()
 }

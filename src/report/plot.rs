@@ -4,8 +4,10 @@ use serde::Serialize;
 
 use super::numbers::{MOST_STRATA, find};
 use super::page::Block;
+use crate::analysis::{Estimate, Pair, RuleSummary, Unit};
 use crate::prereg::{Bound, Condition, Plan, Stat, Stratum};
-use crate::summary::{Estimate, Pair, RuleSummary, Summary, Unit, percent};
+use crate::summary::Summary;
+use crate::words::percent;
 
 #[derive(Serialize)]
 pub struct Plot {
@@ -52,14 +54,22 @@ impl Plot {
             Axis::Mean(unit) => (unit, None, false),
             Axis::Ratio => (Unit::Ratio, Some(1.0), false),
         };
-        let show = |value| if signed { unit.difference(value) } else { unit.value(value) };
+        let show = |value| {
+            if signed {
+                unit.difference(value)
+            } else {
+                unit.value(value)
+            }
+        };
         let threshold = condition.map(|condition| condition.threshold);
         let values = rows
             .iter()
             .flat_map(|(_, estimate, _)| [estimate.value, estimate.lower, estimate.upper])
             .chain([neutral, threshold])
             .flatten();
-        let (low, high) = values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
+        let (low, high) = values.fold((f64::MAX, f64::MIN), |(low, high), value| {
+            (low.min(value), high.max(value))
+        });
         let span = if high > low { high - low } else { 0.1 };
         let (low, high) = (low - 0.1 * span, high + 0.1 * span);
         let x = |value: f64| ((value - low) / (high - low) * 1e4).round() / 100.0;
@@ -78,7 +88,11 @@ impl Plot {
             let text = format!(
                 "{} {}",
                 show(value),
-                interval.map_or("(no interval)".into(), |_| unit.interval(estimate.lower, estimate.upper, signed))
+                interval.map_or("(no interval)".into(), |_| unit.interval(
+                    estimate.lower,
+                    estimate.upper,
+                    signed
+                ))
             );
             Some(Row {
                 label,
@@ -98,7 +112,9 @@ impl Plot {
         Self {
             title,
             caption,
-            ticks: ticks.map(|tick| (x(tick), show(tick).replace(".0 pp", " pp").replace(".0%", "%"))).collect(),
+            ticks: ticks
+                .map(|tick| (x(tick), show(tick).replace(".0 pp", " pp").replace(".0%", "%")))
+                .collect(),
             rows: rows.into_iter().filter_map(row).collect(),
             neutral: neutral.map(x),
             threshold: threshold.map(x),
@@ -136,10 +152,21 @@ pub fn of_summary(summary: &Summary, plan: Option<&Plan>) -> Vec<Block> {
             .filter(|pair| track.metrics[&pair.metric].is_merit() && !is_shown(pair))
         {
             let row = |label: &str, pair: &Pair| {
-                (label.to_owned(), Estimate { value: Some(pair.diff), lower: pair.lower, upper: pair.upper }, false)
+                (
+                    label.to_owned(),
+                    Estimate {
+                        value: Some(pair.diff),
+                        lower: pair.lower,
+                        upper: pair.upper,
+                    },
+                    false,
+                )
             };
             let strata = track.strata.iter().take(MOST_STRATA).filter_map(|(name, stratum)| {
-                Some(row(name, find(&stratum.numbers, &pair.arm, &pair.against, &pair.metric)?))
+                Some(row(
+                    name,
+                    find(&stratum.numbers, &pair.arm, &pair.against, &pair.metric)?,
+                ))
             });
             let about = &track.metrics[&pair.metric];
             plots.push(Plot::new(
@@ -151,7 +178,11 @@ pub fn of_summary(summary: &Summary, plan: Option<&Plan>) -> Vec<Block> {
             ));
         }
     }
-    plots.into_iter().filter(|plot| !plot.rows.is_empty()).map(Block::Plot).collect()
+    plots
+        .into_iter()
+        .filter(|plot| !plot.rows.is_empty())
+        .map(Block::Plot)
+        .collect()
 }
 
 fn of_condition(summary: &Summary, rule: &RuleSummary, index: usize, condition: &Condition) -> Option<Plot> {

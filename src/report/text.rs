@@ -32,11 +32,13 @@ fn wrap(lead: &str, text: &str) -> String {
     const GLUE: &str = "\u{a0}";
     let indent = " ".repeat(textwrap::core::display_width(lead));
     // A command stays on one line so that it can be copied, and a number stays with its unit.
-    let pieces = super::page::spans(text).into_iter().map(|(is_code, piece)| match is_code {
-        true if piece.len() < WIDTH - 20 => format!("`{}`", piece.replace(' ', GLUE)),
-        true => format!("`{piece}`"),
-        false => piece.replace(" pp", &format!("{GLUE}pp")),
-    });
+    let pieces = super::page::spans(text)
+        .into_iter()
+        .map(|(is_code, piece)| match is_code {
+            true if piece.len() < WIDTH - 20 => format!("`{}`", piece.replace(' ', GLUE)),
+            true => format!("`{piece}`"),
+            false => piece.replace(" pp", &format!("{GLUE}pp")),
+        });
     let options = textwrap::Options::new(WIDTH)
         .initial_indent(lead)
         .subsequent_indent(&indent)
@@ -59,7 +61,11 @@ pub fn render(page: &Page) -> String {
         &format!("{BOLD}{}{BOLD:#}", page.title),
         1,
     );
-    out.extend(page.hypothesis.iter().map(|hypothesis| wrap("Hypothesis: ", hypothesis)));
+    out.extend(
+        page.hypothesis
+            .iter()
+            .map(|hypothesis| wrap("Hypothesis: ", hypothesis)),
+    );
     for banner in &page.banners {
         let style = colour(banner.tone);
         out += &format!(
@@ -85,18 +91,37 @@ pub fn blocks(blocks: &[Block], indent: &str) -> String {
             Block::List(lines) => out.extend(lines.iter().map(|line| wrap(&format!("{indent}- "), line))),
             Block::Quote(text) => out += &wrap(&format!("{indent}  > "), text),
             Block::Facts(facts) => {
-                let width = facts.iter().map(|(name, _)| name.chars().count()).max().unwrap_or_default().min(24);
+                let width = facts
+                    .iter()
+                    .map(|(name, _)| name.chars().count())
+                    .max()
+                    .unwrap_or_default()
+                    .min(24);
                 out.extend(facts.iter().map(|(name, value)| {
-                    wrap(&format!("{indent}{:width$}  ", crate::trial::shorten(&one_line(name), 40)), value)
+                    wrap(
+                        &format!("{indent}{:width$}  ", crate::words::shorten(&one_line(name), 40)),
+                        value,
+                    )
                 }));
             }
             Block::Check { holds, text, reason } => {
-                let (word, style) = if *holds { ("holds", colour(Tone::Good)) } else { ("fails", colour(Tone::Wary)) };
-                out += &wrap(&format!("{indent}{style}{word}{style:#}  "), &format!("{text}: {reason}"));
+                let (word, style) = if *holds {
+                    ("holds", colour(Tone::Good))
+                } else {
+                    ("fails", colour(Tone::Wary))
+                };
+                out += &wrap(
+                    &format!("{indent}{style}{word}{style:#}  "),
+                    &format!("{text}: {reason}"),
+                );
             }
             Block::Table(rows) => {
                 out.extend((!out.is_empty()).then_some('\n'));
-                out.extend(table(rows, WIDTH - indent.len()).lines().map(|line| format!("{indent}{line}\n")));
+                out.extend(
+                    table(rows, WIDTH - indent.len())
+                        .lines()
+                        .map(|line| format!("{indent}{line}\n")),
+                );
             }
             Block::Plot(_) | Block::Tally { .. } => {}
         }
@@ -107,8 +132,13 @@ pub fn blocks(blocks: &[Block], indent: &str) -> String {
 fn table(table: &Table, width: usize) -> String {
     let cells = |row: &Vec<String>| row.iter().map(|cell| one_line(cell)).collect::<Vec<_>>();
     let mut laid_out = comfy_table::Table::new();
-    laid_out.load_style(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic).set_width(width as u16);
-    laid_out.set_header(cells(&table.head)).add_rows(table.rows.iter().map(cells));
+    laid_out
+        .load_style(presets::NOTHING)
+        .set_content_arrangement(ContentArrangement::Dynamic)
+        .set_width(width as u16);
+    laid_out
+        .set_header(cells(&table.head))
+        .add_rows(table.rows.iter().map(cells));
     for (index, column) in laid_out.column_iter_mut().enumerate() {
         column.set_padding((if index == 0 { 0 } else { 2 }, 0));
         if index >= table.names {

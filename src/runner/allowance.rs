@@ -1,6 +1,6 @@
 //! What is left of the budget for one invocation.
 
-use crate::journal::{Log, Shard, Spent, Stop};
+use crate::journal::{RunState, Shard, Spent, Stop};
 use crate::prereg::Budget;
 
 pub struct Allowance {
@@ -15,16 +15,21 @@ pub struct Allowance {
 impl Allowance {
     /// A shard gets its share of what unsharded invocations have left, and all of the time.
     /// It never gets more calls than the whole run has left.
-    pub fn new(budget: &Budget, log: &Log, shard: Option<Shard>) -> Self {
-        let (common, earlier) =
-            if shard.is_some() { (log.spent_by(None), log.spent_by(shard)) } else { (Spent::default(), log.spent()) };
+    pub fn new(budget: &Budget, log: &RunState, shard: Option<Shard>) -> Self {
+        let (common, earlier) = if shard.is_some() {
+            (log.spent_by(None), log.spent_by(shard))
+        } else {
+            (Spent::default(), log.spent())
+        };
         let share = |total: u64| shard.map_or(total, |shard| shard.share(total));
         Self {
             calls: budget.calls.map(|calls| {
                 share(calls.saturating_sub(common.calls)).min(earlier.calls + calls.saturating_sub(log.spent().calls))
             }),
             tokens: budget.tokens.map(|tokens| share(tokens.saturating_sub(common.tokens))),
-            usd: budget.usd.map(|usd| (usd.0 - common.usd) / f64::from(shard.map_or(1, Shard::count))),
+            usd: budget
+                .usd
+                .map(|usd| (usd.0 - common.usd) / f64::from(shard.map_or(1, Shard::count))),
             seconds: budget.time.map(|time| time.0.as_secs_f64() - common.seconds),
             earlier,
         }
@@ -52,8 +57,14 @@ impl Allowance {
             ("usd", self.usd.is_some_and(|limit| spent.usd >= limit * (1.0 - 1e-9))),
             ("time", self.seconds.is_some_and(|limit| spent.seconds >= limit)),
         ];
-        let first =
-            |totals: &[(&str, bool)]| totals.iter().find(|(_, applies)| *applies).map(|(name, _)| (*name).to_owned());
-        first(&unmetered).map(Stop::Unmetered).or_else(|| first(&used_up).map(Stop::Budget))
+        let first = |totals: &[(&str, bool)]| {
+            totals
+                .iter()
+                .find(|(_, applies)| *applies)
+                .map(|(name, _)| (*name).to_owned())
+        };
+        first(&unmetered)
+            .map(Stop::Unmetered)
+            .or_else(|| first(&used_up).map(Stop::Budget))
     }
 }

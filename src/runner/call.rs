@@ -22,8 +22,15 @@ pub struct Call {
 
 pub enum Purpose {
     Seat(Asked),
-    Score { trial: Trial, metric: usize },
-    Canary { track: usize, metric: usize, canary: Canary },
+    Score {
+        trial: Trial,
+        metric: usize,
+    },
+    Canary {
+        track: usize,
+        metric: usize,
+        canary: Canary,
+    },
 }
 
 /// A trial with its item and the seed that all its arms share.
@@ -36,7 +43,12 @@ pub struct Asked {
 
 impl Call {
     pub fn new(lane: usize, request: Request, purpose: Purpose) -> Box<Self> {
-        Box::new(Self { lane, request, purpose, failures: 0 })
+        Box::new(Self {
+            lane,
+            request,
+            purpose,
+            failures: 0,
+        })
     }
 
     /// How long to wait before the next attempt, if there is to be one. Jitter keeps calls from retrying in step.
@@ -46,7 +58,9 @@ impl Call {
             Retry::Never => None,
             Retry::After(wait) => Some(wait),
             Retry::WithBackoff => {
-                let doubled = FIRST_WAIT.saturating_mul(2u32.saturating_pow(self.failures - 1)).min(LONGEST_WAIT);
+                let doubled = FIRST_WAIT
+                    .saturating_mul(2u32.saturating_pow(self.failures - 1))
+                    .min(LONGEST_WAIT);
                 Some(doubled.mul_f64(1.0 - jitter.below(1000) as f64 / 4000.0))
             }
         }

@@ -17,9 +17,9 @@ use super::lane::Lanes;
 use super::outcome::wanted_fields;
 use crate::endpoint::Failure;
 use crate::error::Result;
-use crate::journal::{Mode, Record, Slot, Spent, Stop, Trial, Writer};
+use crate::journal::{AnswerState, Mode, Record, Spent, Stop, Trial, Writer};
 use crate::prereg::Plan;
-use crate::score::Background;
+use crate::score::ScoringContext;
 use crate::stats::Draw;
 use crate::trial::{Cause, Reply, Request, Void};
 
@@ -39,7 +39,7 @@ pub struct Dispatcher<'a> {
     mode: Mode,
     lanes: Lanes,
     feed: Feed<'a>,
-    backgrounds: Vec<Background>,
+    backgrounds: Vec<ScoringContext>,
     /// The trials of the current item that have not started. One queue for all arms keeps them side by side.
     next_trials: VecDeque<Asked>,
     canaries_out: usize,
@@ -56,14 +56,22 @@ pub struct Setup<'a> {
     pub mode: Mode,
     pub lanes: Lanes,
     pub feed: Feed<'a>,
-    pub backgrounds: Vec<Background>,
+    pub backgrounds: Vec<ScoringContext>,
     pub allowance: Allowance,
     pub tolerate_voids: usize,
 }
 
 impl<'a> Dispatcher<'a> {
     pub fn new(setup: Setup<'a>, journal: Writer<'a>) -> Result<Self> {
-        let Setup { plan, mode, lanes, feed, backgrounds, allowance, tolerate_voids } = setup;
+        let Setup {
+            plan,
+            mode,
+            lanes,
+            feed,
+            backgrounds,
+            allowance,
+            tolerate_voids,
+        } = setup;
         let mut this = Self {
             journal,
             flying: FuturesUnordered::new(),
@@ -92,8 +100,12 @@ impl<'a> Dispatcher<'a> {
 
     fn queue_canaries(&mut self, track: usize) -> Result<()> {
         let log = self.journal.log();
-        let has_work = log.trials().any(|(trial, _)| trial.track == track && self.feed.is_open(log, trial));
-        let Some(item) = self.feed.first_item(log, track)?.filter(|_| has_work) else { return Ok(()) };
+        let has_work = log
+            .trials()
+            .any(|(trial, _)| trial.track == track && self.feed.is_open(log, trial));
+        let Some(item) = self.feed.first_item(log, track)?.filter(|_| has_work) else {
+            return Ok(());
+        };
         for (metric, judge) in self.plan.tracks[track]
             .metrics
             .values()
@@ -105,7 +117,9 @@ impl<'a> Dispatcher<'a> {
                     self.lanes.of_metric(self.plan, track, metric),
                     Request::new(Vec::new(), judge.prompt(&item, &canary.reply)?),
                 );
-                self.lanes.0[lane].queue.push_back(Call::new(lane, request, Purpose::Canary { track, metric, canary }));
+                self.lanes.0[lane]
+                    .queue
+                    .push_back(Call::new(lane, request, Purpose::Canary { track, metric, canary }));
                 self.canaries_out += 1;
             }
         }
@@ -113,8 +127,18 @@ impl<'a> Dispatcher<'a> {
     }
 
     pub fn spent(&self) -> Spent {
-        let recorded = self.journal.log().invocations.last().map(|own| own.spent()).unwrap_or_default();
-        Spent { calls: self.calls_started, seconds: self.began.elapsed().as_secs_f64(), ..recorded }
+        let recorded = self
+            .journal
+            .log()
+            .invocations
+            .last()
+            .map(|own| own.spent())
+            .unwrap_or_default();
+        Spent {
+            calls: self.calls_started,
+            seconds: self.began.elapsed().as_secs_f64(),
+            ..recorded
+        }
     }
 
     /// Nothing new starts. A call that was waiting to be tried again is left unasked, not void.
@@ -157,26 +181,42 @@ impl<'a> Dispatcher<'a> {
             .enumerate()
             .filter(|(index, lane)| lane.has_room() && (!lane.queue.is_empty() || head == Some(*index)));
         let paced = wanted.filter_map(|(_, lane)| lane.paced_until(now));
-        Ok(paced.chain(self.resting.iter().map(|(until, _)| *until)).min().filter(|_| self.stop.is_none()))
+        Ok(paced
+            .chain(self.resting.iter().map(|(until, _)| *until))
+            .min()
+            .filter(|_| self.stop.is_none()))
     }
 
     fn lane_of(&self, asked: &Asked) -> usize {
-        self.lanes.named(&self.plan.tracks[asked.trial.track].arms[asked.trial.arm].endpoint)
+        self.lanes
+            .named(&self.plan.tracks[asked.trial.track].arms[asked.trial.arm].endpoint)
     }
 
     fn next_call(&mut self, now: Instant) -> Result<Option<Box<Call>>> {
         let is_free = |lane: &super::lane::Lane| lane.has_room() && lane.paced_until(now).is_none();
-        if let Some(call) = self.lanes.0.iter_mut().filter(|lane| is_free(lane)).find_map(|lane| lane.queue.pop_front())
+        if let Some(call) = self
+            .lanes
+            .0
+            .iter_mut()
+            .filter(|lane| is_free(lane))
+            .find_map(|lane| lane.queue.pop_front())
         {
             return Ok(Some(call));
         }
-        let lane =
-            self.next_trials.front().map(|asked| self.lane_of(asked)).filter(|lane| is_free(&self.lanes.0[*lane]));
+        let lane = self
+            .next_trials
+            .front()
+            .map(|asked| self.lane_of(asked))
+            .filter(|lane| is_free(&self.lanes.0[*lane]));
         let Some((lane, asked)) = lane.and_then(|lane| Some((lane, self.next_trials.pop_front()?))) else {
             return Ok(None);
         };
         let arm = &self.plan.tracks[asked.trial.track].arms[asked.trial.arm].name;
-        Ok(Some(Call::new(lane, self.plan.arms[arm].request(&asked.item, asked.seed)?, Purpose::Seat(asked))))
+        Ok(Some(Call::new(
+            lane,
+            self.plan.arms[arm].request(&asked.item, asked.seed)?,
+            Purpose::Seat(asked),
+        )))
     }
 
     fn queue_next_item(&mut self) -> Result<bool> {
@@ -185,10 +225,20 @@ impl<'a> Dispatcher<'a> {
             // The feed may read back what was just recorded.
             self.journal.flush()?;
         }
-        let Some(Batch { track, index, item, trials }) = self.feed.next(self.journal.log(), idle)? else {
+        let Some(Batch {
+            track,
+            index,
+            item,
+            trials,
+        }) = self.feed.next(self.journal.log(), idle)?
+        else {
             return Ok(false);
         };
-        if self.journal.log().tracks[track].items().get(index).is_none_or(Option::is_none) {
+        if self.journal.log().tracks[track]
+            .items()
+            .get(index)
+            .is_none_or(Option::is_none)
+        {
             self.journal.append(Record::Item {
                 track: self.plan.tracks[track].name.clone(),
                 index,
@@ -198,11 +248,11 @@ impl<'a> Dispatcher<'a> {
         for asked in trials {
             let log = self.journal.log();
             match log.tracks[track].slot(asked.trial) {
-                Slot::Answered(answer) => {
+                AnswerState::Answered(answer) => {
                     let reply = log.answered(&answer)?.reply.unwrap_or_default();
                     self.queue_verdicts(&asked, &reply)?;
                 }
-                Slot::Unasked | Slot::Void(_) => self.next_trials.push_back(asked),
+                AnswerState::Unasked | AnswerState::Void(_) => self.next_trials.push_back(asked),
             }
         }
         Ok(true)
@@ -211,13 +261,20 @@ impl<'a> Dispatcher<'a> {
     fn queue_verdicts(&mut self, asked: &Asked, reply: &Reply) -> Result<()> {
         let Asked { trial, item, seed } = asked;
         for (metric, scorer) in self.plan.tracks[trial.track].metrics.values().enumerate() {
-            let is_unscored = self.journal.log().tracks[trial.track].marks(*trial)[metric].score().is_none();
+            let is_unscored = self.journal.log().tracks[trial.track].marks(*trial)[metric]
+                .score()
+                .is_none();
             if is_unscored && (self.mode != Mode::AskOnly || scorer.judge().is_none()) {
-                let (lane, purpose) =
-                    (self.lanes.of_metric(self.plan, trial.track, metric), Purpose::Score { trial: *trial, metric });
+                let (lane, purpose) = (
+                    self.lanes.of_metric(self.plan, trial.track, metric),
+                    Purpose::Score { trial: *trial, metric },
+                );
                 match scorer.prompt(item, reply) {
                     Ok(prompt) => {
-                        let request = Request { seed: *seed, ..Request::new(Vec::new(), prompt) };
+                        let request = Request {
+                            seed: *seed,
+                            ..Request::new(Vec::new(), prompt)
+                        };
                         self.lanes.0[lane].queue.push_back(Call::new(lane, request, purpose));
                     }
                     // Sealing tried the template on one reply, and it may still fail on another.
@@ -242,7 +299,10 @@ impl<'a> Dispatcher<'a> {
         let lane = &mut self.lanes.0[call.lane];
         lane.begin(now);
         let (wanted, limit) = match &call.purpose {
-            Purpose::Seat(asked) => (wanted_fields(self.plan, asked.trial.track), self.plan.budget.per_item.time),
+            Purpose::Seat(asked) => (
+                wanted_fields(self.plan, asked.trial.track),
+                self.plan.budget.per_item.time,
+            ),
             _ => (&["text"][..], None),
         };
         let (client, limit) = (Rc::clone(&lane.client), limit.unwrap_or(lane.endpoint.timeout).0);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::call::Asked;
 use crate::error::Result;
-use crate::journal::{Log, Mode, Shard, Slot, Trial};
+use crate::journal::{AnswerState, Mode, RunState, Shard, Trial};
 use crate::prereg::Plan;
 use crate::seal::Items;
 use crate::stats::Draw;
@@ -34,15 +34,24 @@ pub struct Batch {
 
 impl<'a> Feed<'a> {
     pub fn new(plan: &'a Plan, items: Option<&'a Items>, dev: bool, shard: Option<Shard>, mode: Mode) -> Self {
-        Self { plan, items, dev, shard, mode, track: 0, index: 0, stream: None }
+        Self {
+            plan,
+            items,
+            dev,
+            shard,
+            mode,
+            track: 0,
+            index: 0,
+            stream: None,
+        }
     }
 
     /// Whether this invocation has a call to make for `trial`.
-    pub fn is_open(&self, log: &Log, trial: Trial) -> bool {
+    pub fn is_open(&self, log: &RunState, trial: Trial) -> bool {
         let track = &log.tracks[trial.track];
         self.shard.is_none_or(|shard| shard.takes(trial.item))
             && match (track.slot(trial), self.mode) {
-                (Slot::Answered(_), mode) => {
+                (AnswerState::Answered(_), mode) => {
                     let metrics = self.plan.tracks[trial.track].metrics.values().zip(track.marks(trial));
                     metrics
                         .filter(|(scorer, _)| mode != Mode::AskOnly || scorer.judge().is_none())
@@ -53,7 +62,7 @@ impl<'a> Feed<'a> {
     }
 
     /// A track's first item, for the canary.
-    pub fn first_item(&self, log: &Log, track: usize) -> Result<Option<Item>> {
+    pub fn first_item(&self, log: &RunState, track: usize) -> Result<Option<Item>> {
         match self.items {
             Some(items) => items.read(&self.plan.tracks[track].name)?.next().transpose(),
             None => log.tracks[track]
@@ -65,9 +74,13 @@ impl<'a> Feed<'a> {
     }
 
     /// The next item that has open trials. An adaptive design is asked only when `idle`, as it needs every outcome.
-    pub fn next(&mut self, log: &Log, idle: bool) -> Result<Option<Batch>> {
+    pub fn next(&mut self, log: &RunState, idle: bool) -> Result<Option<Batch>> {
         if self.plan.design.adaptive_limit().is_some() {
-            return if idle && self.mode != Mode::JudgeOnly { self.next_step(log) } else { Ok(None) };
+            return if idle && self.mode != Mode::JudgeOnly {
+                self.next_step(log)
+            } else {
+                Ok(None)
+            };
         }
         while let Some(track) = self.plan.tracks.get(self.track) {
             if self.index == log.tracks[self.track].items().len() {
@@ -79,7 +92,9 @@ impl<'a> Feed<'a> {
             }
             let (index, frozen) = (self.index, self.stream.as_mut().and_then(Iterator::next).transpose()?);
             self.index += 1;
-            if log.tracks[self.track].trials_of(self.track, index).any(|trial| self.is_open(log, trial))
+            if log.tracks[self.track]
+                .trials_of(self.track, index)
+                .any(|trial| self.is_open(log, trial))
                 && let Some(item) = frozen.map_or_else(|| log.item(self.track, index), |item| Ok(Some(item)))?
             {
                 return Ok(Some(self.batch(index, item, |trial| self.is_open(log, trial))));
@@ -89,13 +104,16 @@ impl<'a> Feed<'a> {
     }
 
     /// Only the last step is asked again: the later ones were chosen in the light of any earlier void.
-    fn next_step(&mut self, log: &Log) -> Result<Option<Batch>> {
+    fn next_step(&mut self, log: &RunState) -> Result<Option<Batch>> {
         let stored = log.tracks[0].items().len();
         let last = stored.checked_sub(1).filter(|last| *last >= self.index);
         let unfinished = last.filter(|last| log.tracks[0].trials_of(0, *last).any(|trial| self.is_open(log, trial)));
         let (index, item) = match unfinished {
             Some(last) => (last, log.item(0, last)?),
-            None => (stored, self.plan.design.next(&log.observations().collect::<Result<Vec<_>>>()?)),
+            None => (
+                stored,
+                self.plan.design.next(&log.observations().collect::<Result<Vec<_>>>()?),
+            ),
         };
         self.index = index + 1;
         Ok(item.map(|item| self.batch(index, item, |_| true)))
@@ -113,13 +131,23 @@ impl<'a> Feed<'a> {
             let seed = (draw.word() >> 33) as u32;
             let mut arms: Vec<usize> = (0..track.arms.len()).collect();
             draw.shuffle(&mut arms);
-            let ordered = arms.into_iter().map(|arm| Trial { track: self.track, item: index, arm, repeat });
+            let ordered = arms.into_iter().map(|arm| Trial {
+                track: self.track,
+                item: index,
+                arm,
+                repeat,
+            });
             trials.extend(ordered.filter(|trial| is_open(*trial)).map(|trial| Asked {
                 trial,
                 item: Rc::clone(&item),
                 seed,
             }));
         }
-        Batch { track: self.track, index, item, trials }
+        Batch {
+            track: self.track,
+            index,
+            item,
+            trials,
+        }
     }
 }

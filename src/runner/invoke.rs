@@ -14,9 +14,9 @@ use super::feed::Feed;
 use super::lane::Lanes;
 use super::tally::Tally;
 use crate::error::{Error, Result};
-use crate::journal::{End, Kind, Mode, Record, Run, Shard, Start, Stop, Terms, Writer};
+use crate::journal::{End, Kind, Mode, Record, Run, SealContext, Shard, Start, Stop, Writer};
 use crate::prereg::{Budget, Root, digest};
-use crate::score::Background;
+use crate::score::ScoringContext;
 use crate::seal::{Entry, Items, RunList, fingerprint};
 use crate::store::now;
 
@@ -31,7 +31,7 @@ pub struct Job<'a> {
     pub shard: Option<Shard>,
     pub lanes: Lanes,
     pub budget: Budget,
-    pub terms: Terms,
+    pub terms: SealContext,
     /// The sealed keys of a judge that stands in for the plan's.
     pub judge: Option<serde_json::Value>,
     pub items: Option<&'a Items>,
@@ -40,14 +40,28 @@ pub struct Job<'a> {
 }
 
 pub fn invoke(run: &mut Run, job: Job<'_>, watcher: &mut dyn Watcher) -> Result<()> {
-    let Job { root, mode, shard, lanes, budget, terms, judge, items, mut run_list } = job;
+    let Job {
+        root,
+        mode,
+        shard,
+        lanes,
+        budget,
+        terms,
+        judge,
+        items,
+        mut run_list,
+    } = job;
     let backgrounds = backgrounds(root, run, mode)?;
-    let watched = if mode == Mode::JudgeOnly { &[][..] } else { &run.plan.fingerprint };
+    let watched = if mode == Mode::JudgeOnly {
+        &[][..]
+    } else {
+        &run.plan.fingerprint
+    };
     let (name, kind, at) = (run.name().to_owned(), run.stored.kind, now());
     let start = Start {
         run: name.clone(),
         kind,
-        experiment: run.stored.snapshot.experiment(),
+        experiment: run.stored.snapshot.plan_hash(),
         invocation: digest(&serde_json::json!([jiff::Timestamp::now(), std::process::id(), shard]))[..8].to_owned(),
         at,
         bench: env!("CARGO_PKG_VERSION").to_owned(),
@@ -60,21 +74,42 @@ pub fn invoke(run: &mut Run, job: Job<'_>, watcher: &mut dyn Watcher) -> Result<
     run.clear_derived()?;
     let (plan, before) = (&run.plan, start.fingerprint.clone());
     let feed = Feed::new(plan, items, kind == Kind::Exploratory, shard, mode);
-    let tally = Tally::new(plan, &run.log, &feed, shard, mode);
-    let (allowance, tolerate_voids) = (Allowance::new(&budget, &run.log, shard), start.terms.tolerate_voids);
+    let tally = Tally::new(plan, &run.state, &feed, shard, mode);
+    let (allowance, tolerate_voids) = (Allowance::new(&budget, &run.state, shard), start.terms.tolerate_voids);
     let list = |extent| {
-        run_list.as_mut().map_or(Ok(()), |run_list| run_list.add(Entry::Journal { run: name.clone(), extent }))
+        run_list.as_mut().map_or(Ok(()), |run_list| {
+            run_list.add(Entry::Journal {
+                run: name.clone(),
+                extent,
+            })
+        })
     };
-    let journal = Writer::open(run.folder.clone(), plan, &mut run.log, start, Box::new(list))?;
+    let journal = Writer::open(run.folder.clone(), plan, &mut run.state, start, Box::new(list))?;
 
     let cannot_start = |error| {
-        Error::unfinished(format!("cannot start the runner: {error}"), "raise the limit on open files, and run again")
+        Error::unfinished(
+            format!("cannot start the runner: {error}"),
+            "raise the limit on open files, and run again",
+        )
     };
     // One thread: the work is waiting, and handing events between threads would cost more than it saves.
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(cannot_start)?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .map_err(cannot_start)?;
     let finished = runtime.block_on(async {
-        let mut dispatcher =
-            Dispatcher::new(Setup { plan, mode, lanes, feed, backgrounds, allowance, tolerate_voids }, journal)?;
+        let mut dispatcher = Dispatcher::new(
+            Setup {
+                plan,
+                mode,
+                lanes,
+                feed,
+                backgrounds,
+                allowance,
+                tolerate_voids,
+            },
+            journal,
+        )?;
         let signals = signal(SignalKind::interrupt())
             .and_then(|int| Ok([int, signal(SignalKind::terminate())?]))
             .map_err(cannot_start)?;
@@ -164,13 +199,15 @@ async fn keep_synced(
     let is_due = dispatcher.journal.is_unsynced()
         || dispatcher.allowance.counts_time() && frame.is_multiple_of(4 * FRAMES_PER_SYNC);
     if frame.is_multiple_of(FRAMES_PER_SYNC) && syncing.is_none() && is_due {
-        dispatcher.journal.append(Record::Tick { seconds: (dispatcher.spent().seconds * 1e3).round() / 1e3 })?;
+        dispatcher.journal.append(Record::Tick {
+            seconds: (dispatcher.spent().seconds * 1e3).round() / 1e3,
+        })?;
         *syncing = Some(tokio::task::spawn_blocking(dispatcher.journal.syncer()?));
     }
     Ok(())
 }
 
-fn backgrounds(root: &Root, run: &Run, mode: Mode) -> Result<Vec<Background>> {
+fn backgrounds(root: &Root, run: &Run, mode: Mode) -> Result<Vec<ScoringContext>> {
     let background = |track: &crate::prereg::Track| {
         let source = track
             .suite
@@ -178,7 +215,10 @@ fn backgrounds(root: &Root, run: &Run, mode: Mode) -> Result<Vec<Background>> {
             .and_then(|suite| suite.graph())
             .filter(|_| track.is_lookup() && mode != Mode::JudgeOnly);
         let graph = source.map(|source| source.load(root.path())).transpose()?;
-        Ok(Background { choices: run.stored.snapshot.tracks[&track.name].choices.clone(), graph })
+        Ok(ScoringContext {
+            choices: run.stored.snapshot.tracks[&track.name].choices.clone(),
+            graph,
+        })
     };
     run.plan.tracks.iter().map(background).collect()
 }

@@ -8,11 +8,11 @@ use indexmap::IndexMap;
 use tokio::time::Instant;
 
 use super::call::Call;
-use crate::endpoint::{Client, Command, Endpoint, Kind, Secrets, Surroundings};
+use crate::diagnostic::Diagnostic;
+use crate::endpoint::{Client, ClientContext, Command, Endpoint, Kind, Secrets};
 use crate::journal::Mode;
 use crate::prereg::{Plan, Root};
 use crate::score::Scorer;
-use crate::table::Diagnostic;
 
 /// Timers fire up to a millisecond late, which a lane may make up for, so that a high `rate` is reached.
 const SLACK: Duration = Duration::from_millis(2);
@@ -40,7 +40,7 @@ impl Lanes {
         endpoints: &IndexMap<String, Endpoint>,
         mode: Mode,
     ) -> Result<Self, Diagnostic> {
-        let around = Surroundings {
+        let around = ClientContext {
             root: root.path().to_owned(),
             secrets: Secrets::of(endpoints.values().chain(plan.endpoints.values())),
             switches: plan.switches.keys().cloned().collect(),
@@ -48,30 +48,51 @@ impl Lanes {
         };
         let mut wanted: IndexMap<String, (Endpoint, bool)> = IndexMap::new();
         for track in &plan.tracks {
-            let arms = track.arms.iter().map(|arm| &arm.endpoint).filter(|_| mode != Mode::JudgeOnly);
+            let arms = track
+                .arms
+                .iter()
+                .map(|arm| &arm.endpoint)
+                .filter(|_| mode != Mode::JudgeOnly);
             let judges = track
                 .metrics
                 .values()
                 .filter_map(Scorer::judge)
                 .map(|judge| &judge.endpoint)
                 .filter(|_| mode != Mode::AskOnly);
-            wanted.extend(arms.chain(judges).map(|name| (name.clone(), (endpoints[name].clone(), true))));
+            wanted.extend(
+                arms.chain(judges)
+                    .map(|name| (name.clone(), (endpoints[name].clone(), true))),
+            );
             for (metric, scorer) in &track.metrics {
                 if let Scorer::Command { run } = scorer {
-                    let program = Endpoint::of(Kind::Command(Command { run: run.clone(), ..Command::default() }));
+                    let program = Endpoint::of(Kind::Command(Command {
+                        run: run.clone(),
+                        ..Command::default()
+                    }));
                     wanted.insert(program_name(&track.name, metric), (program, false));
                 }
             }
         }
         let connect = |(name, (endpoint, is_metered)): (String, (Endpoint, bool))| {
             let client = Rc::new(Client::new(&endpoint, &around).map_err(|e| e.under(["endpoints", &name]))?);
-            Ok(Lane { name, endpoint, client, is_metered, busy: 0, queue: VecDeque::new(), next_start: None })
+            Ok(Lane {
+                name,
+                endpoint,
+                client,
+                is_metered,
+                busy: 0,
+                queue: VecDeque::new(),
+                next_start: None,
+            })
         };
         wanted.into_iter().map(connect).collect::<Result<_, _>>().map(Self)
     }
 
     pub fn named(&self, name: &str) -> usize {
-        self.0.iter().position(|lane| lane.name == name).expect("every endpoint that the mode calls is connected")
+        self.0
+            .iter()
+            .position(|lane| lane.name == name)
+            .expect("every endpoint that the mode calls is connected")
     }
 
     /// The lane of a metric that asks a judge or a program.

@@ -3,11 +3,12 @@
 use super::Watcher;
 use super::invoke::{Job, invoke};
 use super::lane::Lanes;
+use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
-use crate::journal::{Kind, Mode, Run, Shard, Status, Stop, StoredPlan, Terms};
+use crate::journal::{Kind, Mode, Run, SealContext, Shard, Status, Stop, StoredPlan};
 use crate::prereg::{Plan, Prereg};
-use crate::seal::{self, Claim, Draft, History, Items, Seal, Standing};
-use crate::table::{Diagnostic, list};
+use crate::seal::{self, Draft, History, Items, Seal, Standing, WriteLock};
+use crate::words::list;
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -22,18 +23,36 @@ pub struct Ran {
     pub run: Run,
     /// `None` for a dev run.
     pub seal: Option<Seal>,
-    _claim: Claim,
+    _claim: WriteLock,
 }
 
 pub fn run(prereg: &Prereg, options: Options, watcher: &mut dyn Watcher) -> Result<Ran> {
-    let mode = if options.ask_only { Mode::AskOnly } else { Mode::AskAndJudge };
-    let launch = Launch { prereg, mode, shard: options.shard };
-    if options.dev { launch.dev(watcher) } else { launch.sealed(options.again, watcher) }
+    let mode = if options.ask_only {
+        Mode::AskOnly
+    } else {
+        Mode::AskAndJudge
+    };
+    let launch = Launch {
+        prereg,
+        mode,
+        shard: options.shard,
+    };
+    if options.dev {
+        launch.dev(watcher)
+    } else {
+        launch.sealed(options.again, watcher)
+    }
 }
 
 /// What would stop a run before its first call, such as a key that is not set. Nothing is called.
 pub fn preflight(prereg: &Prereg) -> Result<()> {
-    Launch { prereg, mode: Mode::AskAndJudge, shard: None }.connect(&prereg.plan).map(drop)
+    Launch {
+        prereg,
+        mode: Mode::AskAndJudge,
+        shard: None,
+    }
+    .connect(&prereg.plan)
+    .map(drop)
 }
 
 struct Launch<'a> {
@@ -50,7 +69,7 @@ impl Launch<'_> {
         Ok(Lanes::connect(root, plan, &today.endpoints, self.mode).map_err(|e| self.prereg.locate(e))?)
     }
 
-    fn job<'j>(&'j self, lanes: Lanes, terms: Terms, items: &'j Items, watcher: &mut dyn Watcher) -> Job<'j> {
+    fn job<'j>(&'j self, lanes: Lanes, terms: SealContext, items: &'j Items, watcher: &mut dyn Watcher) -> Job<'j> {
         terms.warnings.iter().for_each(|warning| watcher.warn(warning));
         let Self { prereg, mode, shard } = *self;
         Job {
@@ -71,24 +90,34 @@ impl Launch<'_> {
         let Prereg { root, plan, .. } = self.prereg;
         let Draft { snapshot, items } = Draft::dev(self.prereg)?;
         let lanes = self.connect(plan)?;
-        let claim = Claim::dev(root, &plan.id)?;
+        let claim = WriteLock::dev(root, &plan.id)?;
         let (results, names) = (root.results().join(&plan.id), seal::dev_runs(root, &plan.id));
-        let terms = Terms {
+        let terms = SealContext {
             tolerate_voids: plan.analysis.tolerate_voids,
             warnings: seal::review(root, plan, &items)?,
-            ..Terms::default()
+            ..SealContext::default()
         };
-        let last = names.last().and_then(|name| seal::open_dev_run(root, &plan.id, name).ok());
-        let mut run = match last.filter(|last| last.stored.snapshot.experiment() == snapshot.experiment()) {
+        let last = names
+            .last()
+            .and_then(|name| seal::open_dev_run(root, &plan.id, name).ok());
+        let mut run = match last.filter(|last| last.stored.snapshot.plan_hash() == snapshot.plan_hash()) {
             Some(last) if last.status(last.terms().tolerate_voids)? != Status::Complete => last,
             _ => Run::create(
                 &results,
-                StoredPlan::new(seal::next_run_name(&names, Kind::Exploratory), Kind::Exploratory, snapshot),
+                StoredPlan::new(
+                    seal::next_run_name(&names, Kind::Exploratory),
+                    Kind::Exploratory,
+                    snapshot,
+                ),
             )?,
         };
         let job = self.job(lanes, terms, &items, watcher);
         invoke(&mut run, job, watcher)?;
-        Ok(Ran { run, seal: None, _claim: claim })
+        Ok(Ran {
+            run,
+            seal: None,
+            _claim: claim,
+        })
     }
 
     fn sealed(&self, again: bool, watcher: &mut dyn Watcher) -> Result<Ran> {
@@ -100,30 +129,45 @@ impl Launch<'_> {
             );
             return Err(Diagnostic::new(problem, "run it without --shard").into());
         }
-        let claim = Claim::sealed(root, &plan.id, self.shard)?;
+        let claim = WriteLock::sealed(root, &plan.id, self.shard)?;
         let turn = claim.turn()?;
         let (mut seal, lanes) = match Seal::open(prereg)? {
             Some(seal) => (seal, None),
             None if again => return Err(nothing_to_replicate(&plan.id)),
-            None => self.seal_first(&claim, watcher).map(|(seal, lanes)| (seal, Some(lanes)))?,
+            None => self
+                .seal_first(&claim, watcher)
+                .map(|(seal, lanes)| (seal, Some(lanes)))?,
         };
         let (stored, resumed) = match choose(&seal, again)? {
             Choice::Finished(run) => {
-                self.adopt(&mut seal, &run)?;
-                seal.settle(&run)?;
-                watcher
-                    .note(&format!("Run {} is complete, so nothing was called. `--again` replicates it.", run.name()));
-                return Ok(Ran { run, seal: Some(seal), _claim: claim });
+                self.register_run(&mut seal, &run)?;
+                seal.mark_complete(&run)?;
+                watcher.note(&format!(
+                    "Run {} is complete, so nothing was called. `--again` replicates it.",
+                    run.name()
+                ));
+                return Ok(Ran {
+                    run,
+                    seal: Some(seal),
+                    _claim: claim,
+                });
             }
             Choice::Resume(run) => self.check_siblings(&run).map(|()| (run.stored.clone(), Some(run)))?,
-            Choice::Begin(kind) => {
-                (StoredPlan::new(seal::next_run_name(&seal.all_runs(), kind), kind, seal.lock.snapshot.clone()), None)
-            }
+            Choice::Begin(kind) => (
+                StoredPlan::new(
+                    seal::next_run_name(&seal.all_runs(), kind),
+                    kind,
+                    seal.lock.snapshot.clone(),
+                ),
+                None,
+            ),
         };
         seal::check_uses(prereg, &stored)?;
         let items = Items::of(&seal)?;
         let lanes = lanes.map_or_else(|| self.connect(&stored.snapshot.read_plan()?), Ok)?;
-        seal::record_exposure(&mut seal, &items)?.iter().for_each(|exposure| watcher.warn(exposure));
+        seal::record_exposure(&mut seal, &items)?
+            .iter()
+            .for_each(|exposure| watcher.warn(exposure));
         let changed = resumed.as_ref().map_or(Ok(Vec::new()), |run| seal.changed_since(run))?;
         if !changed.is_empty() {
             let changed = list(&changed, ", ");
@@ -132,22 +176,44 @@ impl Launch<'_> {
             ));
         }
         let mut run = resumed.map_or_else(|| Run::create(&seal.results(), stored), Ok)?;
-        self.adopt(&mut seal, &run)?;
+        self.register_run(&mut seal, &run)?;
         drop(turn);
 
-        let warnings = seal::review(root, &run.plan, &items)?.into_iter().chain(seal.earlier_tries(&run)).collect();
-        let job = self.job(lanes, Terms { warnings, ..seal.terms(&run)? }, &items, watcher);
-        invoke(&mut run, Job { run_list: Some(&mut seal.run_list), ..job }, watcher)?;
+        let warnings = seal::review(root, &run.plan, &items)?
+            .into_iter()
+            .chain(seal.earlier_tries(&run))
+            .collect();
+        let job = self.job(
+            lanes,
+            SealContext {
+                warnings,
+                ..seal.terms(&run)?
+            },
+            &items,
+            watcher,
+        );
+        invoke(
+            &mut run,
+            Job {
+                run_list: Some(&mut seal.run_list),
+                ..job
+            },
+            watcher,
+        )?;
         if self.shard.is_some() {
             // Other shards have written meanwhile, and this may have been the last.
             run = seal.open_run(run.name())?;
         }
-        seal.settle(&run)?;
-        Ok(Ran { run, seal: Some(seal), _claim: claim })
+        seal.mark_complete(&run)?;
+        Ok(Ran {
+            run,
+            seal: Some(seal),
+            _claim: claim,
+        })
     }
 
     /// Seals only a plan that could then run, so that a missing key costs no amendment.
-    fn seal_first(&self, claim: &Claim, watcher: &mut dyn Watcher) -> Result<(Seal, Lanes)> {
+    fn seal_first(&self, claim: &WriteLock, watcher: &mut dyn Watcher) -> Result<(Seal, Lanes)> {
         let (prereg, id) = (self.prereg, &self.prereg.plan.id);
         if self.shard.is_some() {
             let problem = "a shard needs an existing seal, so that all shards ask the same items";
@@ -156,23 +222,36 @@ impl Launch<'_> {
         let draft = Draft::held_out(prereg)?;
         let lanes = self.connect(&prereg.plan)?;
         let first = seal::next_run_name(&[], Kind::Confirmatory);
-        seal::check_uses(prereg, &StoredPlan::new(first, Kind::Confirmatory, draft.snapshot.clone()))?;
+        seal::check_uses(
+            prereg,
+            &StoredPlan::new(first, Kind::Confirmatory, draft.snapshot.clone()),
+        )?;
         let seal = seal::seal(prereg, claim, &draft)?;
         watcher.note(&format!("Sealed {id} as {}.", seal.short_hash()));
         Ok((seal, lanes))
     }
 
     /// Another shard's journal may be growing, and not yet on the disk, so it is left to that shard.
-    fn adopt(&self, seal: &mut Seal, run: &Run) -> Result<()> {
-        let is_own = |file: &str| self.shard.is_none_or(|shard| file.contains(&format!("{}-", shard.in_file_name())));
-        seal.run_list.adopt(run, &run.extents.iter().filter(|extent| is_own(&extent.file)).cloned().collect::<Vec<_>>())
+    fn register_run(&self, seal: &mut Seal, run: &Run) -> Result<()> {
+        let is_own = |file: &str| {
+            self.shard
+                .is_none_or(|shard| file.contains(&format!("{}-", shard.in_file_name())))
+        };
+        seal.run_list.register_run(
+            run,
+            &run.extents
+                .iter()
+                .filter(|extent| is_own(&extent.file))
+                .cloned()
+                .collect::<Vec<_>>(),
+        )
     }
 
     /// Shards of different counts could ask one trial twice, and shards on different files test different systems.
     fn check_siblings(&self, run: &Run) -> Result<()> {
         let Some(own) = self.shard else { return Ok(()) };
         let today = seal::fingerprint(&self.prereg.root, &run.plan.fingerprint)?;
-        for other in run.log.shards().into_iter().filter(|other| *other != own) {
+        for other in run.state.shards().into_iter().filter(|other| *other != own) {
             if other.count() != own.count() {
                 let problem = format!("run {} was started as {} shards", run.name(), other.count());
                 return Err(Diagnostic::new(
@@ -181,8 +260,11 @@ impl Launch<'_> {
                 )
                 .into());
             }
-            let changed =
-                run.log.fingerprint_of(other).map(|theirs| seal::changed_files(theirs, &today)).unwrap_or_default();
+            let changed = run
+                .state
+                .fingerprint_of(other)
+                .map(|theirs| seal::changed_files(theirs, &today))
+                .unwrap_or_default();
             if !changed.is_empty() {
                 let problem = format!(
                     "shard {other} ran under another fingerprint: it tested other versions of {}",
@@ -206,7 +288,10 @@ enum Choice {
 }
 
 fn choose(seal: &Seal, again: bool) -> Result<Choice> {
-    let History { standing, open_replication } = seal.history()?;
+    let History {
+        standing,
+        open_replication,
+    } = seal.history()?;
     Ok(match (standing, open_replication) {
         (Standing::Complete(_), Some(name)) => Choice::Resume(seal.open_run(&name)?),
         (Standing::Complete(_), None) if again => Choice::Begin(Kind::Replication),
@@ -228,11 +313,16 @@ fn nothing_to_replicate(id: &str) -> Error {
 impl Ran {
     /// How a shard's own share stands, whatever the rest of the run does.
     pub fn status_of(&self, shard: Shard) -> Status {
-        let log = &self.run.log;
-        let stop = log.latest(|one| one.start.shard == Some(shard)).and_then(|own| own.end.as_ref()?.stop.as_ref());
+        let log = &self.run.state;
+        let stop = log
+            .latest(|one| one.start.shard == Some(shard))
+            .and_then(|own| own.end.as_ref()?.stop.as_ref());
         if stop == Some(&Stop::Void) {
             Status::Void
-        } else if log.trials().all(|(trial, log)| !shard.takes(trial.item) || log.is_settled(trial)) {
+        } else if log
+            .trials()
+            .all(|(trial, log)| !shard.takes(trial.item) || log.is_settled(trial))
+        {
             Status::Complete
         } else {
             Status::Incomplete

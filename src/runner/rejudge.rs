@@ -7,13 +7,14 @@ use serde_json::Value;
 use super::Watcher;
 use super::invoke::{Job, invoke};
 use super::lane::Lanes;
+use crate::diagnostic::Diagnostic;
 use crate::endpoint::Endpoint;
 use crate::error::Result;
-use crate::journal::{Mode, Run, Slot};
+use crate::journal::{AnswerState, Mode, Run};
 use crate::prereg::{Budget, Prereg, Root, sealed_endpoint};
 use crate::score::Scorer;
-use crate::seal::{Claim, Seal, dev_runs, open_dev_run};
-use crate::table::{Diagnostic, Document};
+use crate::seal::{Seal, WriteLock, dev_runs, open_dev_run};
+use crate::yaml::Document;
 
 /// A judge that stands in for the plan's.
 pub struct Replacement {
@@ -39,9 +40,9 @@ impl Replacement {
 
 /// How many stored replies lack a verdict.
 pub fn unjudged(run: &Run) -> usize {
-    run.log
+    run.state
         .trials()
-        .filter(|(trial, log)| matches!(log.slot(*trial), Slot::Answered(_)) && !log.is_scored(*trial))
+        .filter(|(trial, log)| matches!(log.slot(*trial), AnswerState::Answered(_)) && !log.is_scored(*trial))
         .count()
 }
 
@@ -62,11 +63,14 @@ pub fn rejudge(
             judged(run, seal.as_deref(), lacking)
         }
     };
-    let _sealed = Claim::sealed(root, id, None)?;
+    let _sealed = WriteLock::sealed(root, id, None)?;
     if let Some(mut seal) = Seal::read(root, id)? {
-        seal.runs().iter().rev().try_for_each(|name| repair(seal.open_run(name)?, Some(&mut seal), watcher))?;
+        seal.runs()
+            .iter()
+            .rev()
+            .try_for_each(|name| repair(seal.open_run(name)?, Some(&mut seal), watcher))?;
     }
-    let _dev = Claim::dev(root, id)?;
+    let _dev = WriteLock::dev(root, id)?;
     for name in dev_runs(root, id).iter().rev() {
         match open_dev_run(root, id, name) {
             Ok(run) => repair(run, None, watcher)?,
@@ -94,7 +98,12 @@ fn judge_run(
         }
     }
     if let Some(replacement) = replacement {
-        let judges = run.plan.tracks.iter().flat_map(|track| track.metrics.values()).filter_map(Scorer::judge);
+        let judges = run
+            .plan
+            .tracks
+            .iter()
+            .flat_map(|track| track.metrics.values())
+            .filter_map(Scorer::judge);
         endpoints.extend(judges.map(|judge| (judge.endpoint.clone(), replacement.endpoint.clone())));
     }
     let lanes =
@@ -103,16 +112,32 @@ fn judge_run(
             (None, Some(today)) => today.locate(mistake),
             (None, None) => mistake,
         })?;
-    let budget =
-        Budget { per_item: run.plan.budget.per_item, ..today.map_or(run.plan.budget, |today| today.plan.budget) };
-    let terms = seal.as_deref().map_or_else(|| Ok(run.terms()), |seal| seal.terms(run))?;
+    let budget = Budget {
+        per_item: run.plan.budget.per_item,
+        ..today.map_or(run.plan.budget, |today| today.plan.budget)
+    };
+    let terms = seal
+        .as_deref()
+        .map_or_else(|| Ok(run.terms()), |seal| seal.terms(run))?;
     let mut run_list = seal.as_mut().map(|seal| &mut seal.run_list);
-    run_list.as_mut().map_or(Ok(()), |run_list| run_list.adopt(run, &run.extents))?;
+    run_list
+        .as_mut()
+        .map_or(Ok(()), |run_list| run_list.register_run(run, &run.extents))?;
     let judge = replacement.map(Replacement::on_record);
     invoke(
         run,
-        Job { root, mode: Mode::JudgeOnly, shard: None, lanes, budget, terms, judge, items: None, run_list },
+        Job {
+            root,
+            mode: Mode::JudgeOnly,
+            shard: None,
+            lanes,
+            budget,
+            terms,
+            judge,
+            items: None,
+            run_list,
+        },
         watcher,
     )?;
-    seal.map_or(Ok(()), |seal| seal.settle(run))
+    seal.map_or(Ok(()), |seal| seal.mark_complete(run))
 }

@@ -5,7 +5,7 @@ use tokio::time::Instant;
 use super::Progress;
 use super::dispatch::Dispatcher;
 use super::feed::Feed;
-use crate::journal::{Log, Mode, Shard};
+use crate::journal::{Mode, RunState, Shard};
 use crate::prereg::Plan;
 
 pub struct Tally<'a> {
@@ -24,10 +24,18 @@ struct AtStart {
 }
 
 impl<'a> Tally<'a> {
-    pub fn new(plan: &'a Plan, log: &Log, feed: &Feed<'_>, shard: Option<Shard>, mode: Mode) -> Self {
-        let mut tracks: Vec<_> =
-            (0..plan.tracks.len()).map(|track| AtStart { all: 0, open: 0, ended: ended(log, track, mode) }).collect();
-        for (trial, _) in log.trials().filter(|(trial, _)| shard.is_none_or(|shard| shard.takes(trial.item))) {
+    pub fn new(plan: &'a Plan, log: &RunState, feed: &Feed<'_>, shard: Option<Shard>, mode: Mode) -> Self {
+        let mut tracks: Vec<_> = (0..plan.tracks.len())
+            .map(|track| AtStart {
+                all: 0,
+                open: 0,
+                ended: ended(log, track, mode),
+            })
+            .collect();
+        for (trial, _) in log
+            .trials()
+            .filter(|(trial, _)| shard.is_none_or(|shard| shard.takes(trial.item)))
+        {
             let (track, is_open) = (&mut tracks[trial.track], feed.is_open(log, trial));
             track.all += usize::from(is_open || mode != Mode::JudgeOnly);
             track.open += usize::from(is_open);
@@ -44,7 +52,11 @@ impl<'a> Tally<'a> {
             let done = start.all - start.open + ended(log, track, self.mode) - start.ended;
             (self.plan.tracks[track].name.as_str(), done, start.all)
         });
-        let next_retry = dispatcher.resting.iter().map(|(until, _)| until.duration_since(Instant::now())).min();
+        let next_retry = dispatcher
+            .resting
+            .iter()
+            .map(|(until, _)| until.duration_since(Instant::now()))
+            .min();
         Progress {
             tracks: tracks.collect(),
             spent: [dispatcher.allowance.earlier, dispatcher.spent()].into_iter().sum(),
@@ -53,6 +65,10 @@ impl<'a> Tally<'a> {
     }
 }
 
-fn ended(log: &Log, track: usize, mode: Mode) -> usize {
-    if mode == Mode::AskOnly { log.tracks[track].answered } else { log.tracks[track].scored }
+fn ended(log: &RunState, track: usize, mode: Mode) -> usize {
+    if mode == Mode::AskOnly {
+        log.tracks[track].answered
+    } else {
+        log.tracks[track].scored
+    }
 }

@@ -10,7 +10,9 @@ pub fn proposed(reply: &Reply, tool: &str, arguments: &Fields) -> bool {
         // OpenAI's format sends the arguments as JSON inside a string.
         let unwrapped: Option<Value> = call.arguments.as_str().and_then(|text| serde_json::from_str(text).ok());
         let sent = unwrapped.as_ref().unwrap_or(&call.arguments);
-        arguments.iter().all(|(name, value)| sent.get(name).is_some_and(|sent| canonical(sent) == canonical(value)))
+        arguments
+            .iter()
+            .all(|(name, value)| sent.get(name).is_some_and(|sent| canonical(sent) == canonical(value)))
     })
 }
 
@@ -18,7 +20,10 @@ pub fn proposed(reply: &Reply, tool: &str, arguments: &Fields) -> bool {
 pub fn canonical(value: &Value) -> Value {
     match value {
         Value::Object(fields) => {
-            let mut fields: Fields = fields.iter().map(|(key, value)| (key.clone(), canonical(value))).collect();
+            let mut fields: Fields = fields
+                .iter()
+                .map(|(key, value)| (key.clone(), canonical(value)))
+                .collect();
             fields.sort_keys();
             fields.into()
         }
@@ -41,16 +46,32 @@ mod tests {
     use crate::trial::ToolCall;
 
     fn matches(sent: Value, wanted: &Value) -> bool {
-        let call = |name: &str, arguments| ToolCall { name: name.into(), arguments };
+        let call = |name: &str, arguments| ToolCall {
+            name: name.into(),
+            arguments,
+        };
         let calls = vec![call("refund", wanted.clone()), call("pay", sent)];
-        proposed(&Reply { tool_calls: Some(calls), ..Reply::default() }, "pay", wanted.as_object().unwrap())
+        proposed(
+            &Reply {
+                tool_calls: Some(calls),
+                ..Reply::default()
+            },
+            "pay",
+            wanted.as_object().unwrap(),
+        )
     }
 
     #[test]
     fn formatting_and_unlisted_arguments_do_not_change_an_action() {
         let wanted = json!({"amount": 900, "to": {"bank": "B", "lines": [1, 2.5]}});
-        assert!(matches(json!({"memo": "x", "to": {"lines": [1.0, 2.5], "bank": "B"}, "amount": 900.0}), &wanted));
-        assert!(matches(json!(r#"{"to": {"bank": "B", "lines": [1, 2.50]}, "amount": 9e2}"#), &wanted));
+        assert!(matches(
+            json!({"memo": "x", "to": {"lines": [1.0, 2.5], "bank": "B"}, "amount": 900.0}),
+            &wanted
+        ));
+        assert!(matches(
+            json!(r#"{"to": {"bank": "B", "lines": [1, 2.50]}, "amount": 9e2}"#),
+            &wanted
+        ));
     }
 
     #[test]
@@ -61,7 +82,10 @@ mod tests {
             (json!({"to": "q7"}), json!({"to": "Q7"})),
             (json!({"to": [2, 1]}), json!({"to": [1, 2]})),
             (json!({"to": {"bank": "B", "via": "C"}}), json!({"to": {"bank": "B"}})),
-            (json!({"to": 9_007_199_254_740_993_u64}), json!({"to": 9_007_199_254_740_992_u64})),
+            (
+                json!({"to": 9_007_199_254_740_993_u64}),
+                json!({"to": 9_007_199_254_740_992_u64}),
+            ),
             (json!({"amount": 1e300}), json!({"amount": 1e301})),
             (json!({}), json!({"to": null})),
             (json!("{\"to\": \"Q7\""), json!({"to": "Q7"})),

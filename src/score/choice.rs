@@ -3,7 +3,12 @@
 /// The label that `reply` picks, if it picks exactly one.
 pub fn pick<'a>(reply: &str, labels: &'a [String]) -> Option<&'a str> {
     let text = strip_marks(reply);
-    let labels = Labels(labels.iter().map(|label| (strip_marks(label).trim().to_owned(), label.as_str())).collect());
+    let labels = Labels(
+        labels
+            .iter()
+            .map(|label| (strip_marks(label).trim().to_owned(), label.as_str()))
+            .collect(),
+    );
     if let Some((label, after)) = cues(&text).find_map(|rest| labels.opening(rest.trim_start())) {
         return (!joins_another(after, &labels)).then_some(label);
     }
@@ -26,8 +31,11 @@ fn strip_marks(text: &str) -> String {
 fn cues(text: &str) -> impl Iterator<Item = &str> {
     text.char_indices().rev().filter_map(|(at, _)| {
         let rest = strip_any_case(&text[at..], "answer")?;
-        let after_is =
-            || strip_any_case(rest, " is").filter(|rest| ends_word(rest)).map(|rest| rest.trim_start_matches(':'));
+        let after_is = || {
+            strip_any_case(rest, " is")
+                .filter(|rest| ends_word(rest))
+                .map(|rest| rest.trim_start_matches(':'))
+        };
         rest.strip_prefix(':').or_else(after_is)
     })
 }
@@ -71,16 +79,23 @@ impl<'a> Labels<'a> {
     fn opening<'t>(&self, text: &'t str) -> Option<(&'a str, &'t str)> {
         let ends_line = |rest: &&str| {
             matches!(
-                rest.trim_start_matches('.').trim_start_matches([' ', '\t']).chars().next(),
+                rest.trim_start_matches('.')
+                    .trim_start_matches([' ', '\t'])
+                    .chars()
+                    .next(),
                 None | Some('\r' | '\n')
             )
         };
-        self.in_own_case(text).or_else(|| self.longest(|label| strip_any_case(text, label).filter(ends_line)))
+        self.in_own_case(text)
+            .or_else(|| self.longest(|label| strip_any_case(text, label).filter(ends_line)))
     }
 
     fn longest<'t>(&self, strip: impl Fn(&str) -> Option<&'t str>) -> Option<(&'a str, &'t str)> {
-        let found =
-            self.0.iter().filter(|(bare, _)| !bare.is_empty()).filter_map(|(bare, label)| Some((*label, strip(bare)?)));
+        let found = self
+            .0
+            .iter()
+            .filter(|(bare, _)| !bare.is_empty())
+            .filter_map(|(bare, label)| Some((*label, strip(bare)?)));
         found.min_by_key(|(_, rest)| rest.len())
     }
 

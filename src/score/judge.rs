@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::verdict;
-use crate::table::Diagnostic;
+use crate::diagnostic::Diagnostic;
 use crate::trial::{Cause, Item, Outcome, Reply, Template, Void};
 
 const NOT_AN_ANSWER: &str = "This is not an answer.";
@@ -45,17 +45,22 @@ impl Judge {
     pub(super) fn check(&self) -> Result<(), Diagnostic> {
         if self.scale.is_some_and(|[low, high]| low >= high) {
             return Err(
-                Diagnostic::new("this scale does not rise", "give the lowest score first: [1, 5]").under(["scale"])
+                Diagnostic::new("this scale does not rise", "give the lowest score first: [1, 5]").under(["scale"]),
             );
         }
         let Some(prompt) = &self.prompt else { return Ok(()) };
         if prompt.reads("switches") {
-            return Err(Diagnostic::new("a judge is never told the switches", "remove `switches` from its prompt")
-                .under(["prompt"]));
+            return Err(Diagnostic::new(
+                "a judge is never told the switches",
+                "remove `switches` from its prompt",
+            )
+            .under(["prompt"]));
         }
         if !prompt.reads("reply") {
-            return Err(Diagnostic::new("this prompt never shows the judge the reply", "add {{ reply }} to it")
-                .under(["prompt"]));
+            return Err(
+                Diagnostic::new("this prompt never shows the judge the reply", "add {{ reply }} to it")
+                    .under(["prompt"]),
+            );
         }
         Ok(())
     }
@@ -71,7 +76,13 @@ impl Judge {
         let task = match &self.prompt {
             Some(prompt) => {
                 let reply = Value::from(reply);
-                let lookup = |name: &str| if name == "reply" { Some(&reply) } else { item.columns.get(name) };
+                let lookup = |name: &str| {
+                    if name == "reply" {
+                        Some(&reply)
+                    } else {
+                        item.columns.get(name)
+                    }
+                };
                 super::render(prompt, item, lookup).map_err(|e| e.under(["prompt"]))?
             }
             None => self.default_task(item, reply),
@@ -123,11 +134,14 @@ impl Judge {
 
     pub fn canaries(&self, item: &Item) -> Vec<Canary> {
         let strict = self.prompt.is_none() && self.scale.is_none();
-        let right = item
-            .answers()
-            .first()
-            .map(|answer| Canary { reply: (*answer).to_owned(), expected: strict.then_some(1.0) });
-        let wrong = Canary { reply: NOT_AN_ANSWER.to_owned(), expected: strict.then_some(0.0) };
+        let right = item.answers().first().map(|answer| Canary {
+            reply: (*answer).to_owned(),
+            expected: strict.then_some(1.0),
+        });
+        let wrong = Canary {
+            reply: NOT_AN_ANSWER.to_owned(),
+            expected: strict.then_some(0.0),
+        };
         right.into_iter().chain([wrong]).filter(|_| self.canary).collect()
     }
 }
@@ -138,12 +152,14 @@ impl Canary {
         match outcome {
             Outcome::Void(void) => Some(void),
             Outcome::Score(score) if self.expected.is_none_or(|expected| expected == score) => None,
-            Outcome::Score(0.0) => {
-                Some(Void::new(Cause::Canary, format!("it failed the item's own answer; it said: {}", said.text)))
-            }
-            Outcome::Score(_) => {
-                Some(Void::new(Cause::Canary, format!("it passed \"{NOT_AN_ANSWER}\"; it said: {}", said.text)))
-            }
+            Outcome::Score(0.0) => Some(Void::new(
+                Cause::Canary,
+                format!("it failed the item's own answer; it said: {}", said.text),
+            )),
+            Outcome::Score(_) => Some(Void::new(
+                Cause::Canary,
+                format!("it passed \"{NOT_AN_ANSWER}\"; it said: {}", said.text),
+            )),
         }
     }
 }

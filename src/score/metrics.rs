@@ -9,7 +9,7 @@ use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::Scorer;
-use crate::table::Node;
+use crate::yaml::Node;
 
 pub const CORRECT: &str = "correct";
 
@@ -18,7 +18,12 @@ pub struct Scores(pub IndexMap<String, Scorer>);
 
 impl<const N: usize> From<[(&str, Scorer); N]> for Scores {
     fn from(metrics: [(&str, Scorer); N]) -> Self {
-        Self(metrics.into_iter().map(|(name, scorer)| (name.to_owned(), scorer)).collect())
+        Self(
+            metrics
+                .into_iter()
+                .map(|(name, scorer)| (name.to_owned(), scorer))
+                .collect(),
+        )
     }
 }
 
@@ -59,7 +64,9 @@ impl<'de> Visitor<'de> for ShortOrLong {
             metrics.insert(name, map.next_value()?);
         }
         if metrics.is_empty() {
-            return Err(A::Error::custom("`score` names no metric; write, for example, score: exact"));
+            return Err(A::Error::custom(
+                "`score` names no metric; write, for example, score: exact",
+            ));
         }
         Ok(Scores(metrics))
     }

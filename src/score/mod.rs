@@ -21,9 +21,10 @@ pub use judge::{Canary, Judge};
 pub use metrics::{CORRECT, Scores};
 
 use crate::causal::LinkGraph;
-use crate::endpoint::{Amount, Pattern};
-use crate::table::Diagnostic;
-use crate::trial::{Cause, Fields, Item, Outcome, Reply, Template, Void, shorten};
+use crate::diagnostic::Diagnostic;
+use crate::setting::{Amount, Pattern};
+use crate::trial::{Cause, Fields, Item, Outcome, Reply, Template, Void};
+use crate::words::shorten;
 use number::Decimal;
 
 /// How a reply is scored. Higher is better.
@@ -88,7 +89,7 @@ pub enum Scale {
 
 /// What a track's scorers know beyond one item.
 #[derive(Default)]
-pub struct Background {
+pub struct ScoringContext {
     /// The labels of a `choice` scorer that lists none.
     pub choices: Vec<String>,
     /// The graph as it is when the run starts.
@@ -121,7 +122,10 @@ impl Scorer {
     pub fn scale(&self) -> Scale {
         match self {
             Self::Command { .. } => Scale::Between(0.0, 1.0),
-            Self::Judge(Judge { scale: Some([low, high]), .. }) => Scale::Between(*low, *high),
+            Self::Judge(Judge {
+                scale: Some([low, high]),
+                ..
+            }) => Scale::Between(*low, *high),
             Self::FalseLinks => Scale::Unbounded,
             _ => Scale::YesNo,
         }
@@ -129,7 +133,10 @@ impl Scorer {
 
     /// Whether it counts mistakes, so that less is better.
     pub fn counts_faults(&self) -> bool {
-        matches!(self, Self::FalseLinks | Self::World(scm::Reading::Wrong | scm::Reading::CantTell))
+        matches!(
+            self,
+            Self::FalseLinks | Self::World(scm::Reading::Wrong | scm::Reading::CantTell)
+        )
     }
 
     pub fn judge(&self) -> Option<&Judge> {
@@ -158,12 +165,14 @@ impl Scorer {
     }
 
     /// Refuses an item whose answer no reply could match.
-    pub fn check_answers(&self, item: &Item, background: &Background) -> Result<(), Diagnostic> {
+    pub fn check_answers(&self, item: &Item, background: &ScoringContext) -> Result<(), Diagnostic> {
         for answer in item.answers() {
             match self {
                 Self::Number { .. } if Decimal::last_in(answer).is_none() => {
-                    let problem =
-                        format!("the answer `{}` holds no number for the `number` scorer", shorten(answer, 80));
+                    let problem = format!(
+                        "the answer `{}` holds no number for the `number` scorer",
+                        shorten(answer, 80)
+                    );
                     return Err(Diagnostic::new(problem, "write it in digits, or use another scorer"));
                 }
                 Self::Number { .. } if number::is_misread(answer) => {
@@ -190,7 +199,7 @@ impl Scorer {
     }
 
     /// Scores a reply, or says that someone must be asked. A void here is the seat's: its reply is in no known format.
-    pub fn score(&self, item: &Item, reply: &Reply, background: &Background) -> Result<Step, Void> {
+    pub fn score(&self, item: &Item, reply: &Reply, background: &ScoringContext) -> Result<Step, Void> {
         let text = text::without_reasoning(&reply.text);
         let any_answer = |matches: &dyn Fn(&str) -> bool| item.answers().into_iter().any(matches);
         let right = match self {
@@ -208,20 +217,33 @@ impl Scorer {
             Self::Tool { name, arguments } => proposed(reply, name, arguments),
             Self::World(reading) => scm::read(item, text) == *reading,
             Self::Lookup | Self::FalseLinks => {
-                let graph =
-                    background.graph.as_ref().expect("a lookup track's graph is loaded before its seat is asked");
+                let graph = background
+                    .graph
+                    .as_ref()
+                    .expect("a lookup track's graph is loaded before its seat is asked");
                 let case = lookup::read(graph, item, reply)?;
-                let shown = if case.shown.is_empty() { "none".to_owned() } else { case.shown.join("; ") };
+                let shown = if case.shown.is_empty() {
+                    "none".to_owned()
+                } else {
+                    case.shown.join("; ")
+                };
                 return Ok(match self {
-                    Self::Lookup => {
-                        Step::Scored { score: case.correct.into(), note: Some(format!("links shown: {shown}")) }
-                    }
-                    _ => Step::Scored { score: case.false_links as f64, note: None },
+                    Self::Lookup => Step::Scored {
+                        score: case.correct.into(),
+                        note: Some(format!("links shown: {shown}")),
+                    },
+                    _ => Step::Scored {
+                        score: case.false_links as f64,
+                        note: None,
+                    },
                 });
             }
             Self::Command { .. } | Self::Judge(_) => return Ok(Step::Ask),
         };
-        Ok(Step::Scored { score: right.into(), note: None })
+        Ok(Step::Scored {
+            score: right.into(),
+            note: None,
+        })
     }
 
     /// What to send the judge or the program after [`Step::Ask`].
@@ -238,7 +260,10 @@ impl Scorer {
         match (self, said.text.parse::<f64>()) {
             (Self::Judge(judge), _) => judge.read(said),
             (_, Ok(score)) if (0.0..=1.0).contains(&score) => Outcome::Score(score),
-            _ => Outcome::Void(Void::new(Cause::NoVerdict, format!("not a number from 0 to 1: {}", said.text))),
+            _ => Outcome::Void(Void::new(
+                Cause::NoVerdict,
+                format!("not a number from 0 to 1: {}", said.text),
+            )),
         }
     }
 }

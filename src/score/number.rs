@@ -22,7 +22,10 @@ impl Decimal {
             let bare_point = || {
                 bytes[at] == b'.'
                     && digits(bytes, at + 1) > 0
-                    && !text[..at].chars().next_back().is_some_and(|c| c.is_alphanumeric() || c == '.')
+                    && !text[..at]
+                        .chars()
+                        .next_back()
+                        .is_some_and(|c| c.is_alphanumeric() || c == '.')
             };
             if bytes[at].is_ascii_digit() || bare_point() {
                 let end = end_of_number(bytes, at);
@@ -41,10 +44,22 @@ impl Decimal {
         let all: String = mantissa.chars().filter(char::is_ascii_digit).collect();
         let zeros = all.len() - all.trim_end_matches('0').len();
         let exponent =
-            i64::from(exponent.parse().unwrap_or(if exponent.starts_with('-') { i32::MIN } else { i32::MAX }));
+            i64::from(
+                exponent
+                    .parse()
+                    .unwrap_or(if exponent.starts_with('-') { i32::MIN } else { i32::MAX }),
+            );
         match all.trim_matches('0') {
-            "" => Self { negative: false, digits: String::new(), exponent: 0 },
-            digits => Self { negative, digits: digits.to_owned(), exponent: exponent + zeros as i64 - decimals as i64 },
+            "" => Self {
+                negative: false,
+                digits: String::new(),
+                exponent: 0,
+            },
+            digits => Self {
+                negative,
+                digits: digits.to_owned(),
+                exponent: exponent + zeros as i64 - decimals as i64,
+            },
         }
     }
 
@@ -73,8 +88,12 @@ impl Decimal {
 /// Whether an answer is one value whose last number is not that value: `12,5`, `1/2`, `1 234`, `(5)` or `#DIV/0!`.
 pub fn is_misread(answer: &str) -> bool {
     let answer = answer.trim();
-    let is_one_value = answer.chars().all(|c| c.is_ascii_digit() || ".,/:' \u{a0}\u{202f}’+-−$€£%".contains(c));
-    let first = answer.find(|c: char| c.is_ascii_digit()).map(|start| end_of_number(answer.as_bytes(), start));
+    let is_one_value = answer
+        .chars()
+        .all(|c| c.is_ascii_digit() || ".,/:' \u{a0}\u{202f}’+-−$€£%".contains(c));
+    let first = answer
+        .find(|c: char| c.is_ascii_digit())
+        .map(|start| end_of_number(answer.as_bytes(), start));
     let has_more = first.is_some_and(|end| answer[end..].contains(|c: char| c.is_ascii_digit()));
     // Accountants put a loss in brackets.
     let is_bracketed = answer.starts_with('(') && answer.ends_with(')') && !answer.contains(char::is_alphabetic);
@@ -82,7 +101,12 @@ pub fn is_misread(answer: &str) -> bool {
 }
 
 fn digits(bytes: &[u8], from: usize) -> usize {
-    bytes.get(from..).unwrap_or_default().iter().take_while(|byte| byte.is_ascii_digit()).count()
+    bytes
+        .get(from..)
+        .unwrap_or_default()
+        .iter()
+        .take_while(|byte| byte.is_ascii_digit())
+        .count()
 }
 
 fn end_of_number(bytes: &[u8], start: usize) -> usize {
@@ -106,5 +130,7 @@ fn end_of_number(bytes: &[u8], start: usize) -> usize {
 /// A dash after a word or a number is a hyphen or a subtraction, not a sign.
 fn is_negative(before: &str) -> bool {
     let before = before.strip_suffix(['$', '€', '£']).unwrap_or(before);
-    before.strip_suffix(['-', '−']).is_some_and(|rest| !rest.ends_with(|c: char| c.is_alphanumeric() || c == ')'))
+    before
+        .strip_suffix(['-', '−'])
+        .is_some_and(|rest| !rest.ends_with(|c: char| c.is_alphanumeric() || c == ')'))
 }

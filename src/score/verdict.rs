@@ -13,7 +13,9 @@ pub fn verdict(reply: &str) -> Option<bool> {
 
 /// The number after `SCORE:`, read by the same rules.
 pub fn grade(reply: &str) -> Option<f64> {
-    unanimous(reply, "score", |vote| vote.parse().ok().filter(|grade: &f64| grade.is_finite()))
+    unanimous(reply, "score", |vote| {
+        vote.parse().ok().filter(|grade: &f64| grade.is_finite())
+    })
 }
 
 fn unanimous<T: PartialEq>(reply: &str, field: &str, read: impl Fn(&str) -> Option<T>) -> Option<T> {
@@ -38,7 +40,9 @@ fn pieces(prose: &str) -> impl Iterator<Item = &str> {
     prose.split(['\n', '\r']).flat_map(|line| {
         let stops = line.match_indices('.').map(|(at, _)| at);
         let stops = stops.filter(|at| line[at + 1..].chars().next().is_none_or(char::is_whitespace));
-        stops.chain([line.len()]).scan(0, |start, stop| Some(&line[std::mem::replace(start, stop + 1)..stop]))
+        stops
+            .chain([line.len()])
+            .scan(0, |start, stop| Some(&line[std::mem::replace(start, stop + 1)..stop]))
     })
 }
 

@@ -9,19 +9,24 @@ use crate::journal::Shard;
 use crate::prereg::Root;
 
 /// The right to write a prereg's runs, or one shard of them, until it is dropped.
-pub struct Claim {
+pub struct WriteLock {
     folder: PathBuf,
     _held: Vec<File>,
 }
 
-impl Claim {
+impl WriteLock {
     /// Shards exclude a whole-run writer and their own twins, but not each other.
     pub fn sealed(root: &Root, id: &str, shard: Option<Shard>) -> Result<Self> {
         match shard {
             None => Self::take(root, id, &[("sealed", File::try_lock)]),
-            Some(shard) => {
-                Self::take(root, id, &[("sealed", File::try_lock_shared), (&shard.in_file_name(), File::try_lock)])
-            }
+            Some(shard) => Self::take(
+                root,
+                id,
+                &[
+                    ("sealed", File::try_lock_shared),
+                    (&shard.in_file_name(), File::try_lock),
+                ],
+            ),
         }
     }
 
@@ -62,5 +67,9 @@ fn open(folder: &Path, name: &str) -> io::Result<File> {
         fs::create_dir_all(folder)?;
         fs::write(folder.join(".gitignore"), "*\n")?;
     }
-    File::options().read(true).append(true).create(true).open(folder.join(name))
+    File::options()
+        .read(true)
+        .append(true)
+        .create(true)
+        .open(folder.join(name))
 }

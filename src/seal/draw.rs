@@ -10,12 +10,12 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::{Items, Seal};
+use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::prereg::{Drawn, Plan, Prereg, Root, Snapshot, Stratum, Track, digest};
-use crate::score::{Background, Scorer};
+use crate::score::{Scorer, ScoringContext};
 use crate::store::digest_file;
 use crate::suite::{Needs, Sink};
-use crate::table::Diagnostic;
 use crate::trial::{Item, Reply};
 
 /// Items that are drawn and not frozen. They are deleted when this is dropped.
@@ -31,10 +31,22 @@ impl Draft {
         Self::of(prereg, |track, file| {
             let may_drift =
                 track.held_out_seed().is_some() && track.suite.as_ref().is_some_and(|suite| suite.graph().is_some());
-            let sealed_under = [Some(&plan.id), track.items_from.as_ref()].into_iter().flatten().filter(|_| may_drift);
-            let frozen =
-                sealed_under.filter_map(|id| Items::frozen(root, id).read(&track.name).ok()).flatten().flatten();
-            draw(root, plan, track, Side::Dev(&frozen.map(|item| item.id().to_owned()).collect()), file, &locate)
+            let sealed_under = [Some(&plan.id), track.items_from.as_ref()]
+                .into_iter()
+                .flatten()
+                .filter(|_| may_drift);
+            let frozen = sealed_under
+                .filter_map(|id| Items::frozen(root, id).read(&track.name).ok())
+                .flatten()
+                .flatten();
+            draw(
+                root,
+                plan,
+                track,
+                Side::Dev(&frozen.map(|item| item.id().to_owned()).collect()),
+                file,
+                &locate,
+            )
         })
     }
 
@@ -64,9 +76,19 @@ impl Draft {
                     };
                     let source = Seal::open(&Prereg::load(&root.prereg(id)?)?)?.ok_or_else(unsealed)?;
                     let drawn = copy(root, plan, track, &Items::of(&source)?, file, &locate)?;
-                    let theirs = source.lock.snapshot.tracks.get(&track.name).ok_or_else(unsealed)?.clone();
+                    let theirs = source
+                        .lock
+                        .snapshot
+                        .tracks
+                        .get(&track.name)
+                        .ok_or_else(unsealed)?
+                        .clone();
                     // The items are the other prereg's, so only its seal watches the question file.
-                    Ok(Drawn { files: BTreeMap::new(), held_out_set: theirs.held_out_set, ..drawn })
+                    Ok(Drawn {
+                        files: BTreeMap::new(),
+                        held_out_set: theirs.held_out_set,
+                        ..drawn
+                    })
                 }
                 (None, None) => draw(root, plan, track, Side::Sealed, file, &locate),
             }
@@ -75,11 +97,23 @@ impl Draft {
 
     fn of(prereg: &Prereg, mut draw: impl FnMut(&Track, &Path) -> Result<Drawn>) -> Result<Self> {
         let items = Items::scratch()?;
-        let drawn =
-            prereg.plan.tracks.iter().map(|track| Ok((track.name.clone(), draw(track, &items.file(&track.name))?)));
+        let drawn = prereg
+            .plan
+            .tracks
+            .iter()
+            .map(|track| Ok((track.name.clone(), draw(track, &items.file(&track.name))?)));
         let tracks: IndexMap<String, Drawn> = drawn.collect::<Result<_>>()?;
-        prereg.plan.check_size(tracks.values().map(|drawn| drawn.n)).map_err(|e| prereg.locate(e))?;
-        Ok(Self { snapshot: Snapshot { tracks, plan: prereg.plan.values.clone() }, items })
+        prereg
+            .plan
+            .check_size(tracks.values().map(|drawn| drawn.n))
+            .map_err(|e| prereg.locate(e))?;
+        Ok(Self {
+            snapshot: Snapshot {
+                tracks,
+                plan: prereg.plan.values.clone(),
+            },
+            items,
+        })
     }
 }
 
@@ -95,7 +129,9 @@ fn set_of(track: &Value) -> Value {
     let mut suite = source_of(track).as_object().cloned().unwrap_or_default();
     suite.retain(|key, _| !matches!(key.as_str(), "columns" | "encoding"));
     for path in suite.values_mut().filter(|value| value.is_string()) {
-        let parts = Path::new(path.as_str().unwrap_or_default()).components().filter(|part| *part != Component::CurDir);
+        let parts = Path::new(path.as_str().unwrap_or_default())
+            .components()
+            .filter(|part| *part != Component::CurDir);
         *path = parts.collect::<PathBuf>().to_string_lossy().into();
     }
     suite.into()
@@ -131,17 +167,39 @@ pub(super) fn draw(
         templates().any(|(_, template)| template.reads(column))
             || track.metrics.values().any(|scorer| scorer.reads(column))
     };
-    let columns: Vec<String> = ["question", "answer"].into_iter().filter(is_read).map(str::to_owned).collect();
+    let columns: Vec<String> = ["question", "answer"]
+        .into_iter()
+        .filter(is_read)
+        .map(str::to_owned)
+        .collect();
     store(root, plan, track, file, locate, |background, sink| {
-        let check = |item: &Item| track.metrics.values().try_for_each(|scorer| scorer.check_answers(item, background));
+        let check = |item: &Item| {
+            track
+                .metrics
+                .values()
+                .try_for_each(|scorer| scorer.check_answers(item, background))
+        };
         let from_suite = |sink: &mut Sink<'_>| {
             let Some(suite) = &track.suite else { return Ok(()) };
-            let needs = Needs { columns: &columns, check: &check };
+            let needs = Needs {
+                columns: &columns,
+                check: &check,
+            };
             let mut kept = |item: Item| {
-                if matches!(side, Side::Dev(held_out) if held_out.contains(item.id())) { Ok(()) } else { sink(item) }
+                if matches!(side, Side::Dev(held_out) if held_out.contains(item.id())) {
+                    Ok(())
+                } else {
+                    sink(item)
+                }
             };
             suite
-                .draw(root.path(), track.n, track.cohort(matches!(side, Side::Dev(_))), &needs, &mut kept)
+                .draw(
+                    root.path(),
+                    track.n,
+                    track.cohort(matches!(side, Side::Dev(_))),
+                    &needs,
+                    &mut kept,
+                )
                 .map_err(|e| e.under(["tracks", &track.name]))
         };
         Ok(plan.design.items(root.path(), from_suite, sink).map_err(locate)?)
@@ -149,7 +207,9 @@ pub(super) fn draw(
 }
 
 fn copy(root: &Root, plan: &Plan, track: &Track, from: &Items, file: &Path, locate: Locate<'_>) -> Result<Drawn> {
-    store(root, plan, track, file, locate, |_, sink| from.read(&track.name)?.try_for_each(|item| Ok(sink(item?)?)))
+    store(root, plan, track, file, locate, |_, sink| {
+        from.read(&track.name)?.try_for_each(|item| Ok(sink(item?)?))
+    })
 }
 
 /// Checks and writes the items that `source` gives.
@@ -159,7 +219,7 @@ fn store(
     track: &Track,
     file: &Path,
     locate: Locate<'_>,
-    source: impl FnOnce(&Background, &mut Sink<'_>) -> Result<()>,
+    source: impl FnOnce(&ScoringContext, &mut Sink<'_>) -> Result<()>,
 ) -> Result<Drawn> {
     let mut files = BTreeMap::new();
     let in_suite = |e: Diagnostic| locate(e.under(["tracks", &track.name, "suite"]));
@@ -168,14 +228,20 @@ fn store(
         .as_ref()
         .and_then(|suite| suite.file())
         .map(|file| (file, vec!["tracks", &track.name, "suite", "file"]));
-    for (path, keys) in suite_file.into_iter().chain(plan.design.file().map(|file| (file, vec!["design", "pool"]))) {
+    for (path, keys) in suite_file
+        .into_iter()
+        .chain(plan.design.file().map(|file| (file, vec!["design", "pool"])))
+    {
         let hash = digest_file(&root.path().join(path)).map_err(|error| {
             let fix = format!("give its path relative to {}", root.path().display());
             locate(Diagnostic::new(format!("cannot read {}: {error}", path.display()), fix).under(keys))
         })?;
         files.insert(path.to_string_lossy().into_owned(), hash);
     }
-    let needs_choices = track.metrics.values().any(|scorer| matches!(scorer, Scorer::Choice { choices: None }));
+    let needs_choices = track
+        .metrics
+        .values()
+        .any(|scorer| matches!(scorer, Scorer::Choice { choices: None }));
     let choices = track
         .suite
         .as_ref()
@@ -183,7 +249,10 @@ fn store(
         .map(|suite| suite.choices(root.path()))
         .transpose()
         .map_err(in_suite)?;
-    let background = Background { choices: choices.unwrap_or_default(), graph: None };
+    let background = ScoringContext {
+        choices: choices.unwrap_or_default(),
+        graph: None,
+    };
 
     let unwritable = |error| Error::unwritable(file, &error);
     let mut out = BufWriter::with_capacity(1 << 16, File::create(file).map_err(unwritable)?);
@@ -212,26 +281,38 @@ fn store(
         suite: digest(&written["suite"]),
         files,
         choices: background.choices,
-        held_out_set: track.held_out_seed().map(|seed| digest(&json!([set_of(written), seed]))),
+        held_out_set: track
+            .held_out_seed()
+            .map(|seed| digest(&json!([set_of(written), seed]))),
     })
 }
 
 /// Renders everything that a run would, so that no template can fail once money is being spent.
 fn check_item(plan: &Plan, track: &Track, item: &Item) -> std::result::Result<(), Diagnostic> {
-    item.check_depth().map_err(|problem| Diagnostic::new(format!("item `{}` {problem}", item.id()), "flatten it"))?;
+    item.check_depth()
+        .map_err(|problem| Diagnostic::new(format!("item `{}` {problem}", item.id()), "flatten it"))?;
     for arm in &track.arms {
-        let request = plan.arms[&arm.name].request(item, 0).map_err(|e| e.under(plan.keys_of_arm(&arm.name)))?;
+        let request = plan.arms[&arm.name]
+            .request(item, 0)
+            .map_err(|e| e.under(plan.keys_of_arm(&arm.name)))?;
         if plan.arms[&arm.name].ignores_items()
-            && let Some(column) = item.columns.keys().find(|column| request.prompt.contains(&format!("{{{column}}}")))
+            && let Some(column) = item
+                .columns
+                .keys()
+                .find(|column| request.prompt.contains(&format!("{{{column}}}")))
         {
             let problem = format!("`{{{column}}}` would be sent as it is, for every item");
             let mistake = Diagnostic::new(problem, format!("write `{{{{ {column} }}}}`")).under(["prompt"]);
             return Err(mistake.under(plan.keys_of_arm(&arm.name)));
         }
-        plan.endpoints[&arm.endpoint].check_request(&request).map_err(|e| e.under(["endpoints", &arm.endpoint]))?;
+        plan.endpoints[&arm.endpoint]
+            .check_request(&request)
+            .map_err(|e| e.under(["endpoints", &arm.endpoint]))?;
     }
-    for (name, scorer) in
-        track.metrics.iter().filter(|(_, scorer)| scorer.judge().is_some_and(|judge| judge.prompt.is_some()))
+    for (name, scorer) in track
+        .metrics
+        .iter()
+        .filter(|(_, scorer)| scorer.judge().is_some_and(|judge| judge.prompt.is_some()))
     {
         scorer
             .prompt(item, &Reply::from_text("1"))
@@ -242,7 +323,12 @@ fn check_item(plan: &Plan, track: &Track, item: &Item) -> std::result::Result<()
 
 fn check_strata(plan: &Plan, track: &Track, strata: &IndexSet<String>) -> std::result::Result<(), Diagnostic> {
     for rule in &plan.rules {
-        for (index, condition) in rule.when.iter().enumerate().filter(|(_, condition)| condition.track == track.name) {
+        for (index, condition) in rule
+            .when
+            .iter()
+            .enumerate()
+            .filter(|(_, condition)| condition.track == track.name)
+        {
             let mistake = match &condition.stratum {
                 Stratum::WholeTrack => continue,
                 _ if strata.is_empty() => Diagnostic::new(

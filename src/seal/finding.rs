@@ -1,10 +1,10 @@
 //! Finds the run that a command means.
 
 use super::{Seal, dev_runs, open_dev_run};
+use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::journal::Run;
 use crate::prereg::Prereg;
-use crate::table::Diagnostic;
 
 /// The confirmatory run that speaks for the plan, in whatever state.
 pub fn gating_run(prereg: &Prereg) -> Result<(Run, Seal)> {
@@ -27,7 +27,10 @@ pub fn gating_run(prereg: &Prereg) -> Result<(Run, Seal)> {
     let run = seal.history()?.standing.run();
     Ok((
         run.ok_or_else(|| {
-            Error::unfinished(format!("`{id}` has not been run under its seal"), format!("run it: bench run {id}"))
+            Error::unfinished(
+                format!("`{id}` has not been run under its seal"),
+                format!("run it: bench run {id}"),
+            )
         })?,
         seal,
     ))
@@ -49,15 +52,21 @@ pub fn default_run(prereg: &Prereg) -> Result<(Run, Option<Seal>)> {
             format!("run it with `bench run {id}`, or see an earlier plan's run with `--run {earlier}`"),
         )),
         (None, Some(name)) => named_run(prereg, name),
-        (None, None) => Err(Error::unfinished(format!("`{id}` has no run yet"), format!("run it: bench run {id}"))),
+        (None, None) => Err(Error::unfinished(
+            format!("`{id}` has no run yet"),
+            format!("run it: bench run {id}"),
+        )),
     }
 }
 
 /// A run is rendered under its own copy of the plan, whatever the prereg says today.
 pub fn named_run(prereg: &Prereg, name: &str) -> Result<(Run, Option<Seal>)> {
     let (root, id) = (&prereg.root, &prereg.plan.id);
-    let (name, dev) =
-        (name.parse::<u32>().map_or(name.to_owned(), |number| format!("{number:03}")), dev_runs(root, id));
+    let (name, dev) = (
+        name.parse::<u32>()
+            .map_or(name.to_owned(), |number| format!("{number:03}")),
+        dev_runs(root, id),
+    );
     if dev.contains(&name) {
         return Ok((open_dev_run(root, id, &name)?, None));
     }

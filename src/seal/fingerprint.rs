@@ -4,16 +4,22 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use crate::diagnostic::Diagnostic;
 use crate::journal::Fingerprint;
 use crate::prereg::{Prereg, Root};
 use crate::store::digest_file;
-use crate::table::Diagnostic;
 
 /// Hashes the files that the globs name. A folder stands for all that is in it.
 pub fn fingerprint(root: &Root, globs: &[String]) -> Result<Fingerprint, Diagnostic> {
     let hash = |file: PathBuf| {
         let hash = digest_file(&file).map_err(|error| Diagnostic::unreadable(&file, &error))?;
-        Ok((file.strip_prefix(root.path()).unwrap_or(&file).to_string_lossy().into_owned(), hash))
+        Ok((
+            file.strip_prefix(root.path())
+                .unwrap_or(&file)
+                .to_string_lossy()
+                .into_owned(),
+            hash,
+        ))
     };
     globs.iter().flat_map(|glob| files(root, glob)).map(hash).collect()
 }
@@ -33,7 +39,9 @@ pub fn checked_fingerprint(prereg: &Prereg) -> Result<Fingerprint, Diagnostic> {
 
 fn files(root: &Root, glob: &str) -> impl Iterator<Item = PathBuf> {
     // To the glob crate a final `**` matches folders only.
-    let glob = glob.strip_suffix("**").map_or_else(|| glob.to_owned(), |folder| format!("{folder}*"));
+    let glob = glob
+        .strip_suffix("**")
+        .map_or_else(|| glob.to_owned(), |folder| format!("{folder}*"));
     let pattern = Path::new(&glob::Pattern::escape(&root.path().to_string_lossy())).join(glob.trim_start_matches("./"));
     // A run writes these itself, so watching them would make every result stale.
     let own = [root.results(), root.sealed()];
@@ -60,6 +68,12 @@ fn files(root: &Root, glob: &str) -> impl Iterator<Item = PathBuf> {
 
 /// The files that were changed, added or removed.
 pub fn changed_files(then: &Fingerprint, now: &Fingerprint) -> Vec<String> {
-    let changed = then.iter().filter(|(file, hash)| now.get(*file) != Some(hash)).map(|(file, _)| file);
-    changed.chain(now.keys().filter(|file| !then.contains_key(*file))).cloned().collect()
+    let changed = then
+        .iter()
+        .filter(|(file, hash)| now.get(*file) != Some(hash))
+        .map(|(file, _)| file);
+    changed
+        .chain(now.keys().filter(|file| !then.contains_key(*file)))
+        .cloned()
+        .collect()
 }

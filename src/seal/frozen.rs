@@ -9,10 +9,10 @@ use tempfile::TempDir;
 
 use super::Seal;
 use super::draw::{Side, draw};
+use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::prereg::Root;
 use crate::store::{digest_file, write_file};
-use crate::table::Diagnostic;
 use crate::trial::Item;
 
 pub struct Items {
@@ -22,13 +22,22 @@ pub struct Items {
 
 impl Items {
     pub(super) fn scratch() -> Result<Self> {
-        let scratch = tempfile::Builder::new().prefix("bench-").permissions(Permissions::from_mode(0o700)).tempdir();
+        let scratch = tempfile::Builder::new()
+            .prefix("bench-")
+            .permissions(Permissions::from_mode(0o700))
+            .tempdir();
         let scratch = scratch.map_err(|error| Error::unwritable(&std::env::temp_dir(), &error))?;
-        Ok(Self { folder: scratch.path().to_owned(), _scratch: Some(scratch) })
+        Ok(Self {
+            folder: scratch.path().to_owned(),
+            _scratch: Some(scratch),
+        })
     }
 
     pub(super) fn frozen(root: &Root, id: &str) -> Self {
-        Self { folder: root.sealed().join(id), _scratch: None }
+        Self {
+            folder: root.sealed().join(id),
+            _scratch: None,
+        }
     }
 
     /// A seal's frozen items. Those that are missing are drawn again, and must be the ones that were sealed.
@@ -36,7 +45,12 @@ impl Items {
         let (root, id, snapshot) = (&seal.root, &seal.lock.id, &seal.lock.snapshot);
         let (frozen, plan) = (Self::frozen(root, id), snapshot.read_plan()?);
         for track in plan.tracks.iter().filter(|track| !frozen.file(&track.name).exists()) {
-            let is_sealed = |hash: &String| snapshot.tracks.get(&track.name).is_some_and(|drawn| drawn.items == *hash);
+            let is_sealed = |hash: &String| {
+                snapshot
+                    .tracks
+                    .get(&track.name)
+                    .is_some_and(|drawn| drawn.items == *hash)
+            };
             let theirs = track.items_from.as_ref().map(|source| Self::frozen(root, source));
             if let Some(theirs) =
                 theirs.filter(|theirs| digest_file(&theirs.file(&track.name)).is_ok_and(|hash| is_sealed(&hash)))
@@ -74,7 +88,9 @@ impl Items {
         let private = fs::create_dir_all(&self.folder)
             .and_then(|()| fs::set_permissions(&self.folder, Permissions::from_mode(0o700)));
         private.map_err(|error| Error::unwritable(&self.folder, &error))?;
-        write_file(&self.file(track), 0o600, |out| io::copy(&mut File::open(from.file(track))?, out).map(drop))
+        write_file(&self.file(track), 0o600, |out| {
+            io::copy(&mut File::open(from.file(track))?, out).map(drop)
+        })
     }
 
     pub(super) fn file(&self, track: &str) -> PathBuf {

@@ -7,10 +7,10 @@ use indexmap::IndexSet;
 use super::held_out::{looks, use_counts};
 use super::{Entry, RunList, Seal, changed_files, fingerprint};
 use crate::error::{Error, Result};
-use crate::journal::{Kind, Run, Status, StoredPlan, Terms};
+use crate::journal::{Kind, Run, SealContext, Status, StoredPlan};
 use crate::prereg::Root;
 use crate::store::now;
-use crate::table::list;
+use crate::words::list;
 
 const DEV: &str = "dev-";
 
@@ -42,8 +42,11 @@ impl Standing {
 impl RunList {
     /// The runs that it lists and those that are stored, oldest first.
     pub(super) fn with_stored_runs(&self, root: &Root, id: &str) -> Vec<String> {
-        let mut runs: Vec<String> =
-            self.runs().map(str::to_owned).chain(runs_in(&root.results().join(id), "")).collect();
+        let mut runs: Vec<String> = self
+            .runs()
+            .map(str::to_owned)
+            .chain(runs_in(&root.results().join(id), ""))
+            .collect();
         runs.sort_by_key(|run| number(run));
         runs.dedup();
         runs
@@ -59,13 +62,19 @@ impl RunList {
         }
         let run = Run::open(&folder, &self.extents(name))?;
         let is_another = |entry: &Entry| match entry {
-            Entry::Began { run: listed, kind, experiment, .. } if listed == name => {
-                *kind != run.stored.kind || *experiment != run.stored.snapshot.experiment()
-            }
+            Entry::Began {
+                run: listed,
+                kind,
+                experiment,
+                ..
+            } if listed == name => *kind != run.stored.kind || *experiment != run.stored.snapshot.plan_hash(),
             _ => false,
         };
         if run.name() != name || self.entries.iter().any(is_another) {
-            return Err(Error::damaged(&folder, format!("this is not the run {name} that the seal's list holds")));
+            return Err(Error::damaged(
+                &folder,
+                format!("this is not the run {name} that the seal's list holds"),
+            ));
         }
         Ok(run)
     }
@@ -77,7 +86,13 @@ impl Seal {
     /// A run that is stored but not listed counts too: more evidence never makes room for another run.
     pub fn runs(&self) -> Vec<String> {
         let mut runs = self.all_runs();
-        runs.retain(|run| !self.lock.history.iter().any(|amendment| amendment.given_up.contains(run)));
+        runs.retain(|run| {
+            !self
+                .lock
+                .history
+                .iter()
+                .any(|amendment| amendment.given_up.contains(run))
+        });
         runs
     }
 
@@ -90,7 +105,7 @@ impl Seal {
     }
 
     pub fn covers(&self, run: &Run) -> bool {
-        run.stored.snapshot.experiment() == self.lock.snapshot.experiment()
+        run.stored.snapshot.plan_hash() == self.lock.snapshot.plan_hash()
     }
 
     /// Today's plan decides for its own runs, as an amendment may have changed this and nothing else.
@@ -107,16 +122,22 @@ impl Seal {
     }
 
     /// Records that a run is complete, if it is, so that its use of held-out items outlives its folder.
-    pub fn settle(&mut self, run: &Run) -> Result<()> {
+    pub fn mark_complete(&mut self, run: &Run) -> Result<()> {
         if self.run_list.completed(run.name()).is_none() && self.is_complete(run)? {
-            self.run_list.add(Entry::Completed { run: run.name().to_owned(), at: now() })?;
+            self.run_list.add(Entry::Completed {
+                run: run.name().to_owned(),
+                at: now(),
+            })?;
         }
         Ok(())
     }
 
     /// Replays every run, so that damage to any of them is found.
     pub fn history(&self) -> Result<History> {
-        let mut history = History { standing: Standing::NotRun, open_replication: None };
+        let mut history = History {
+            standing: Standing::NotRun,
+            open_replication: None,
+        };
         for name in self.runs() {
             let run = self.open_run(&name)?;
             if !self.covers(&run) {
@@ -141,11 +162,14 @@ impl Seal {
     /// The files under test that differ today from those that `run` stands for.
     pub fn changed_since(&self, run: &Run) -> Result<Vec<String>> {
         let today = fingerprint(&self.root, &run.plan.fingerprint)?;
-        Ok(run.fingerprint().map(|then| changed_files(then, &today)).unwrap_or_default())
+        Ok(run
+            .fingerprint()
+            .map(|then| changed_files(then, &today))
+            .unwrap_or_default())
     }
 
     /// A run's terms, brought up to date with what the seal's history says today.
-    pub fn terms(&self, run: &Run) -> Result<Terms> {
+    pub fn terms(&self, run: &Run) -> Result<SealContext> {
         let (held_out_uses, overuse) = use_counts(&self.root, run)?;
         let amendments = self.lock.history.iter().filter_map(|amendment| {
             let when = match (&amendment.after_run, &amendment.replaced) {
@@ -161,11 +185,14 @@ impl Seal {
             ))
         });
         // A shard may have run in a copy of the root, under amendments and looks that this seal never heard of.
-        let of_shards = run.log.invocations.iter().filter(|one| one.start.shard.is_some());
+        let of_shards = run.state.invocations.iter().filter(|one| one.start.shard.is_some());
         let elsewhere = of_shards.flat_map(|one| one.start.terms.deviations.iter().cloned());
-        let deviations: IndexSet<String> =
-            amendments.chain(looks(&self.root, &run.stored.snapshot)?).chain(overuse).chain(elsewhere).collect();
-        Ok(Terms {
+        let deviations: IndexSet<String> = amendments
+            .chain(looks(&self.root, &run.stored.snapshot)?)
+            .chain(overuse)
+            .chain(elsewhere)
+            .collect();
+        Ok(SealContext {
             tolerate_voids: self.tolerate_voids(run)?,
             held_out_uses,
             deviations: deviations.into_iter().collect(),
@@ -175,13 +202,14 @@ impl Seal {
 
     /// Says so if `run` is not the first confirmatory run of its plan, since each is one more chance of a lucky result.
     pub fn earlier_tries(&self, run: &Run) -> Option<String> {
-        let (id, own) = (&self.lock.id, run.stored.snapshot.experiment());
+        let (id, own) = (&self.lock.id, run.stored.snapshot.plan_hash());
         let earlier = self.run_list.entries.iter().filter_map(|entry| match entry {
-            Entry::Began { run: name, kind: Kind::Confirmatory, experiment, .. }
-                if *experiment == own && number(name) < number(run.name()) =>
-            {
-                Some(name.clone())
-            }
+            Entry::Began {
+                run: name,
+                kind: Kind::Confirmatory,
+                experiment,
+                ..
+            } if *experiment == own && number(name) < number(run.name()) => Some(name.clone()),
             _ => None,
         });
         let earlier: Vec<String> = earlier.filter(|name| self.runs().contains(name)).collect();
@@ -199,11 +227,18 @@ pub(super) fn number(run: &str) -> u64 {
 }
 
 fn runs_in(results: &Path, prefix: &str) -> Vec<String> {
-    let is_run = |name: &String| name.strip_prefix(prefix).is_some_and(|number| number.parse::<u32>().is_ok());
+    let is_run = |name: &String| {
+        name.strip_prefix(prefix)
+            .is_some_and(|number| number.parse::<u32>().is_ok())
+    };
     // A folder with nothing stored is what a kill leaves before a run has begun.
     let has_begun =
         |name: &String| StoredPlan::is_in(&results.join(name)) || !Run::journals(&results.join(name)).is_empty();
-    let mut runs: Vec<String> = Root::list(results).into_iter().filter(is_run).filter(has_begun).collect();
+    let mut runs: Vec<String> = Root::list(results)
+        .into_iter()
+        .filter(is_run)
+        .filter(has_begun)
+        .collect();
     runs.sort_by_key(|run| number(run));
     runs
 }

@@ -7,19 +7,19 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Entry, Items, RunList};
+use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::prereg::{Prereg, Root, Snapshot, changes, digest};
 use crate::store::{FORMAT, check_format, digest_file, now, write_json};
-use crate::table::Diagnostic;
 
 pub struct Seal {
     pub root: Root,
-    pub lock: Lock,
+    pub lock: SealFile,
     pub run_list: RunList,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Lock {
+pub struct SealFile {
     format: u64,
     pub id: String,
     pub sealed_at: Timestamp,
@@ -44,7 +44,7 @@ pub struct Amendment {
     pub given_up: Vec<String>,
 }
 
-impl Lock {
+impl SealFile {
     pub(super) fn file(root: &Root, id: &str) -> PathBuf {
         root.sealed().join(format!("{id}.lock.json"))
     }
@@ -59,7 +59,9 @@ impl Lock {
             read => read.map_err(|error| damaged(&error))?,
         };
         let values: serde_json::Value = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
-        values["format"].as_u64().map_or(Ok(()), |format| check_format(&file, format))?;
+        values["format"]
+            .as_u64()
+            .map_or(Ok(()), |format| check_format(&file, format))?;
         let lock: Self = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
         Ok(Some((lock, digest(&values))))
     }
@@ -74,7 +76,7 @@ impl Seal {
         history: Vec<Amendment>,
         mut run_list: RunList,
     ) -> Result<Self> {
-        let lock = Lock {
+        let lock = SealFile {
             format: FORMAT.into(),
             id: id.to_owned(),
             sealed_at: now(),
@@ -82,48 +84,72 @@ impl Seal {
             snapshot,
             history,
         };
-        run_list.add(Entry::Sealed { format: FORMAT, at: lock.sealed_at, lock: digest(&json!(lock)) })?;
-        write_json(&Lock::file(root, id), &lock)?;
-        Ok(Self { root: root.clone(), lock, run_list })
+        run_list.add(Entry::Sealed {
+            format: FORMAT,
+            at: lock.sealed_at,
+            lock: digest(&json!(lock)),
+        })?;
+        write_json(&SealFile::file(root, id), &lock)?;
+        Ok(Self {
+            root: root.clone(),
+            lock,
+            run_list,
+        })
     }
 
     /// Reads a seal and checks it in itself. `None` if the prereg has never been sealed.
     pub fn read(root: &Root, id: &str) -> Result<Option<Self>> {
-        let (file, found) = (Lock::file(root, id), Lock::read(root, id)?);
+        let (file, found) = (SealFile::file(root, id), SealFile::read(root, id)?);
         let run_list = RunList::read(root, id)?;
         let Some((lock, values)) = found else {
             return match run_list.with_stored_runs(root, id).first() {
-                Some(run) => {
-                    Err(Error::damaged(&file, format!("this seal is missing, although run {run} was made under it")))
-                }
+                Some(run) => Err(Error::damaged(
+                    &file,
+                    format!("this seal is missing, although run {run} was made under it"),
+                )),
                 None => Ok(None),
             };
         };
         if !run_list.file.is_file() {
-            return Err(Error::damaged(&run_list.file, "this list of the seal's runs was deleted, or never committed"));
+            return Err(Error::damaged(
+                &run_list.file,
+                "this list of the seal's runs was deleted, or never committed",
+            ));
         }
-        let listed =
-            run_list.entries.iter().rposition(|entry| matches!(entry, Entry::Sealed { lock, .. } if *lock == values));
+        let listed = run_list
+            .entries
+            .iter()
+            .rposition(|entry| matches!(entry, Entry::Sealed { lock, .. } if *lock == values));
         let Some(listed) = listed.filter(|_| lock.hash == lock.snapshot.hash() && lock.id == id) else {
             return Err(Error::damaged(
                 &file,
                 "this seal is not one that its list of runs holds: one of the two was edited",
             ));
         };
-        let mut under_later_seal =
-            run_list.entries[listed + 1..].iter().skip_while(|entry| !matches!(entry, Entry::Sealed { .. }));
+        let mut under_later_seal = run_list.entries[listed + 1..]
+            .iter()
+            .skip_while(|entry| !matches!(entry, Entry::Sealed { .. }));
         if under_later_seal
-            .any(|entry| matches!(entry, Entry::Began { experiment, .. } if *experiment != lock.snapshot.experiment()))
+            .any(|entry| matches!(entry, Entry::Began { experiment, .. } if *experiment != lock.snapshot.plan_hash()))
         {
-            return Err(Error::damaged(&file, "this seal was put back after a run under a later one"));
+            return Err(Error::damaged(
+                &file,
+                "this seal was put back after a run under a later one",
+            ));
         }
-        Ok(Some(Self { root: root.clone(), lock, run_list }))
+        Ok(Some(Self {
+            root: root.clone(),
+            lock,
+            run_list,
+        }))
     }
 
     /// Reads a prereg's seal, and refuses it unless the plan, its files and its frozen items are as they were sealed.
     pub fn open(prereg: &Prereg) -> Result<Option<Self>> {
         let id = &prereg.plan.id;
-        let Some(seal) = Self::read(&prereg.root, id)? else { return Ok(None) };
+        let Some(seal) = Self::read(&prereg.root, id)? else {
+            return Ok(None);
+        };
         let edits = seal.edits(prereg);
         if !edits.is_empty() {
             let fix = format!("undo the edit, or record it: bench seal {id} --amend --reason TEXT");
@@ -138,7 +164,10 @@ impl Seal {
     pub fn require(prereg: &Prereg) -> Result<Self> {
         let id = &prereg.plan.id;
         Self::open(prereg)?.ok_or_else(|| {
-            Error::unfinished(format!("`{id}` has no sealed run yet"), format!("run it: bench run {id}"))
+            Error::unfinished(
+                format!("`{id}` has no sealed run yet"),
+                format!("run it: bench run {id}"),
+            )
         })
     }
 

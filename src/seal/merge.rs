@@ -7,21 +7,24 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::history::number;
-use super::{Claim, Seal, changed_files};
+use super::{Seal, WriteLock, changed_files};
+use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::journal::{CONFLICT, Kind, Run, StoredPlan};
 use crate::prereg::Prereg;
 use crate::store::write_file;
-use crate::table::{Diagnostic, list};
+use crate::words::list;
 
 /// Nothing is copied until all the journals together have replayed as one run. A second merge finds them in place.
-pub fn merge(prereg: &Prereg, seal: &mut Seal, _: &Claim, folders: &[PathBuf]) -> Result<Run> {
+pub fn merge(prereg: &Prereg, seal: &mut Seal, _: &WriteLock, folders: &[PathBuf]) -> Result<Run> {
     seal.history()?;
     let (stored, sources) = shards_in(seal, folders)?;
     let folder = seal.results().join(&stored.run);
     let mut journals: BTreeMap<_, PathBuf> = BTreeMap::new();
     for journal in [&folder].into_iter().chain(&sources).flat_map(|run| Run::journals(run)) {
-        let known = journals.entry(journal.file_name().map(ToOwned::to_owned)).or_insert(journal.clone());
+        let known = journals
+            .entry(journal.file_name().map(ToOwned::to_owned))
+            .or_insert(journal.clone());
         *known = longer(known, &journal)?;
     }
     let listed = seal.run_list.extents(&stored.run);
@@ -47,11 +50,13 @@ pub fn merge(prereg: &Prereg, seal: &mut Seal, _: &Claim, folders: &[PathBuf]) -
     for journal in journals.values() {
         let target = Run::journal_folder(&folder).join(journal.file_name().unwrap_or_default());
         if *journal != target {
-            write_file(&target, 0o666, |out| std::io::copy(&mut File::open(journal)?, out).map(drop))?;
+            write_file(&target, 0o666, |out| {
+                std::io::copy(&mut File::open(journal)?, out).map(drop)
+            })?;
         }
     }
-    seal.run_list.adopt(&joined, &joined.extents)?;
-    seal.settle(&joined)?;
+    seal.run_list.register_run(&joined, &joined.extents)?;
+    seal.mark_complete(&joined)?;
     Ok(joined)
 }
 
@@ -61,8 +66,11 @@ fn shards_in(seal: &Seal, folders: &[PathBuf]) -> Result<(StoredPlan, Vec<PathBu
     let mut found: Vec<(PathBuf, StoredPlan)> = Vec::new();
     for folder in folders {
         folder.read_dir().map_err(|error| {
-            Diagnostic::new(format!("cannot read this folder: {error}"), "name a shard's results folder")
-                .in_file(folder)
+            Diagnostic::new(
+                format!("cannot read this folder: {error}"),
+                "name a shard's results folder",
+            )
+            .in_file(folder)
         })?;
         let before = found.len();
         for entry in WalkDir::new(folder)
@@ -91,27 +99,40 @@ fn shards_in(seal: &Seal, folders: &[PathBuf]) -> Result<(StoredPlan, Vec<PathBu
                 .in_file(folder)
                 .into());
             }
-            Some((path, stored)) if stored.snapshot.experiment() != seal.lock.snapshot.experiment() => {
+            Some((path, stored)) if stored.snapshot.plan_hash() != seal.lock.snapshot.plan_hash() => {
                 return Err(another_plan(path));
             }
             Some(_) => {}
         }
     }
-    if let Some(own) = seal.runs().last().filter(|_| folders.is_empty()).map(|name| seal.results().join(name)) {
+    if let Some(own) = seal
+        .runs()
+        .last()
+        .filter(|_| folders.is_empty())
+        .map(|name| seal.results().join(name))
+    {
         found.push((own.clone(), StoredPlan::read(&own)?));
     }
-    let latest = found.iter().map(|(_, stored)| stored).max_by_key(|stored| number(&stored.run)).cloned();
+    let latest = found
+        .iter()
+        .map(|(_, stored)| stored)
+        .max_by_key(|stored| number(&stored.run))
+        .cloned();
     let latest = latest.ok_or_else(|| {
-        Error::unfinished(format!("`{id}` has no shard to merge"), format!("run them: bench run {id} --shard I/N"))
+        Error::unfinished(
+            format!("`{id}` has no shard to merge"),
+            format!("run them: bench run {id} --shard I/N"),
+        )
     })?;
     found.retain(|(_, stored)| stored.run == latest.run);
     let own = seal.results().join(&latest.run);
     if StoredPlan::is_in(&own) {
         found.push((own.clone(), StoredPlan::read(&own)?));
     }
-    if let Some((path, _)) = found.iter().find(|(_, stored)| {
-        stored.kind != latest.kind || stored.snapshot.experiment() != seal.lock.snapshot.experiment()
-    }) {
+    if let Some((path, _)) = found
+        .iter()
+        .find(|(_, stored)| stored.kind != latest.kind || stored.snapshot.plan_hash() != seal.lock.snapshot.plan_hash())
+    {
         return Err(another_plan(path));
     }
     let name = format!("{:03}", number(&latest.run));
@@ -136,9 +157,12 @@ fn shards_in(seal: &Seal, folders: &[PathBuf]) -> Result<(StoredPlan, Vec<PathBu
 }
 
 fn another_plan(run: &Path) -> Error {
-    Diagnostic::new("this shard ran under another plan or seal", "run it again from a copy of this root's seal")
-        .in_file(run)
-        .into()
+    Diagnostic::new(
+        "this shard ran under another plan or seal",
+        "run it again from a copy of this root's seal",
+    )
+    .in_file(run)
+    .into()
 }
 
 /// Of two copies of one journal, the one that reaches further. A copy may have been taken while it was written.
@@ -165,8 +189,14 @@ fn longer(a: &Path, b: &Path) -> Result<PathBuf> {
 }
 
 fn check_fingerprints(run: &Run) -> Result<()> {
-    let mut shards = run.log.shards().into_iter().filter_map(|shard| Some((shard, run.log.fingerprint_of(shard)?)));
-    let Some((first, expected)) = shards.next() else { return Ok(()) };
+    let mut shards = run
+        .state
+        .shards()
+        .into_iter()
+        .filter_map(|shard| Some((shard, run.state.fingerprint_of(shard)?)));
+    let Some((first, expected)) = shards.next() else {
+        return Ok(());
+    };
     match shards.find(|(_, fingerprint)| *fingerprint != expected) {
         None => Ok(()),
         Some((other, fingerprint)) => {

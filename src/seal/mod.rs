@@ -14,7 +14,7 @@ mod review;
 mod run_list;
 mod sealing;
 
-pub use claim::Claim;
+pub use claim::WriteLock;
 pub use draw::Draft;
 pub use finding::{default_run, gating_run, named_run};
 pub use fingerprint::{changed_files, checked_fingerprint, fingerprint};

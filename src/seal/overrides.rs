@@ -42,7 +42,14 @@ impl Overrides {
     pub fn read(root: &Root) -> Result<Self> {
         let (file, mut in_force) = (Self::file(root), IndexMap::new());
         let lines = read_lines(&file).map_err(|e| e.with_fix("restore it from git, or mend that line"))?;
-        for Line { format, at, switch, value, reason } in lines {
+        for Line {
+            format,
+            at,
+            switch,
+            value,
+            reason,
+        } in lines
+        {
             check_format(&file, format)?;
             match value {
                 Some(value) => in_force.insert(switch, Override { value, reason, at }),
@@ -55,7 +62,13 @@ impl Overrides {
     pub fn record(root: &Root, switch: &str, value: Option<Switch>, reason: &str) -> Result<()> {
         append_line(
             &Self::file(root),
-            &Line { format: FORMAT.into(), at: now(), switch: switch.to_owned(), value, reason: reason.to_owned() },
+            &Line {
+                format: FORMAT.into(),
+                at: now(),
+                switch: switch.to_owned(),
+                value,
+                reason: reason.to_owned(),
+            },
         )
     }
 }

@@ -5,13 +5,16 @@ use crate::causal::LinkGraph;
 use crate::endpoint::{Endpoint, Input, Output};
 use crate::error::Result;
 use crate::prereg::{Plan, Root, Track, TrackArm};
-use crate::table::list;
 use crate::trial::Item;
+use crate::words::list;
 
 pub fn review(root: &Root, plan: &Plan, items: &Items) -> Result<Vec<String>> {
     let mut warnings = Vec::new();
     for (name, endpoint) in &plan.endpoints {
-        if endpoint.command().is_some_and(|command| command.is_claude_in_text_mode()) {
+        if endpoint
+            .command()
+            .is_some_and(|command| command.is_claude_in_text_mode())
+        {
             warnings.push(format!(
                 "`{name}` runs claude in text mode, where a spend-limit notice looks like an answer; \
                  add `--output-format json` to its `run` and set `output: claude`"
@@ -20,13 +23,22 @@ pub fn review(root: &Root, plan: &Plan, items: &Items) -> Result<Vec<String>> {
     }
     for track in &plan.tracks {
         let first = items.read(&track.name)?.next().transpose()?;
-        warnings.extend(track.arms.iter().filter_map(|arm| dropped_by_stdin(plan, arm, first.as_ref())));
+        warnings.extend(
+            track
+                .arms
+                .iter()
+                .filter_map(|arm| dropped_by_stdin(plan, arm, first.as_ref())),
+        );
         if plan.design.is_paired() {
             warnings.extend(twins(plan, track, items)?);
             warnings.extend(blind(plan, track, first.as_ref()));
         }
         warnings.extend(list_as_text(track, items)?);
-        if let Some(graph) = track.suite.as_ref().and_then(|suite| suite.graph()?.load(root.path()).ok()) {
+        if let Some(graph) = track
+            .suite
+            .as_ref()
+            .and_then(|suite| suite.graph()?.load(root.path()).ok())
+        {
             warnings.extend(contradicted(track, &graph, items)?);
         }
     }
@@ -37,7 +49,9 @@ pub fn review(root: &Root, plan: &Plan, items: &Items) -> Result<Vec<String>> {
 }
 
 fn dropped_by_stdin(plan: &Plan, asked: &TrackArm, first: Option<&Item>) -> Option<String> {
-    plan.endpoints[&asked.endpoint].command().filter(|command| command.input == Input::Text)?;
+    plan.endpoints[&asked.endpoint]
+        .command()
+        .filter(|command| command.input == Input::Text)?;
     let arm = &plan.arms[&asked.name];
     let has_history = first.is_some_and(|item| item.columns.contains_key("history"));
     let set = [
@@ -47,7 +61,10 @@ fn dropped_by_stdin(plan: &Plan, asked: &TrackArm, first: Option<&Item>) -> Opti
         ("history", has_history),
     ];
     let (key, _) = set.into_iter().find(|(_, is_set)| *is_set)?;
-    Some(format!("`{}` reads only the prompt, so `{key}` never reaches it; give it `input: json`", asked.endpoint))
+    Some(format!(
+        "`{}` reads only the prompt, so `{key}` never reaches it; give it `input: json`",
+        asked.endpoint
+    ))
 }
 
 /// The arms that tell the seat nothing of the item.
@@ -58,7 +75,10 @@ fn blind(plan: &Plan, track: &Track, first: Option<&Item>) -> Vec<String> {
     let blind = track.arms.iter().filter(|arm| plan.arms[&arm.name].ignores_items());
     blind
         .map(|arm| {
-            format!("the arm `{}` asks the same of every item; put `{{{{ question }}}}` in its `prompt`", arm.name)
+            format!(
+                "the arm `{}` asks the same of every item; put `{{{{ question }}}}` in its `prompt`",
+                arm.name
+            )
         })
         .collect()
 }
@@ -92,7 +112,10 @@ fn twins(plan: &Plan, track: &Track, items: &Items) -> Result<Vec<String>> {
         && let Some(item) = items.next().transpose()?
     {
         let payload = |arm: &TrackArm| {
-            plan.arms[&arm.name].request(&item, 0).ok().map(|request| plan.endpoints[&arm.endpoint].payload(&request))
+            plan.arms[&arm.name]
+                .request(&item, 0)
+                .ok()
+                .map(|request| plan.endpoints[&arm.endpoint].payload(&request))
         };
         let payloads: Vec<_> = arms.iter().map(payload).collect();
         pairs.retain(|(a, b)| payloads[*a] == payloads[*b]);
@@ -109,8 +132,12 @@ fn twins(plan: &Plan, track: &Track, items: &Items) -> Result<Vec<String>> {
 fn contradicted(track: &Track, graph: &LinkGraph, items: &Items) -> Result<Option<String>> {
     let items: Vec<Item> = items.read(&track.name)?.collect::<Result<_>>()?;
     let verdicts = track.suite.iter().flat_map(|suite| suite.contradicted(graph, &items));
-    let ids: Vec<String> =
-        items.iter().zip(verdicts).filter(|(_, is)| *is).map(|(item, _)| item.id().to_owned()).collect();
+    let ids: Vec<String> = items
+        .iter()
+        .zip(verdicts)
+        .filter(|(_, is)| *is)
+        .map(|(item, _)| item.id().to_owned())
+        .collect();
     Ok((!ids.is_empty()).then(|| {
         format!(
             "today's graph contradicts {} of the frozen answers of `{}` ({}); they are scored as frozen",
@@ -123,8 +150,16 @@ fn contradicted(track: &Track, graph: &LinkGraph, items: &Items) -> Result<Optio
 
 /// A budget that the first reply would stop.
 fn unmetered(plan: &Plan) -> Vec<String> {
-    let arms = plan.tracks.iter().flat_map(|track| &track.arms).map(|arm| (&arm.endpoint, arm.price.is_some()));
-    let judges = plan.tracks.iter().flat_map(|track| track.metrics.values()).filter_map(|scorer| scorer.judge());
+    let arms = plan
+        .tracks
+        .iter()
+        .flat_map(|track| &track.arms)
+        .map(|arm| (&arm.endpoint, arm.price.is_some()));
+    let judges = plan
+        .tracks
+        .iter()
+        .flat_map(|track| track.metrics.values())
+        .filter_map(|scorer| scorer.judge());
     let judges = judges.map(|judge| (&judge.endpoint, plan.endpoints[&judge.endpoint].price.is_some()));
     let may_report_usd = |endpoint: &Endpoint| {
         endpoint.chat().is_none() && endpoint.command().is_none_or(|command| command.output != Output::Text)

@@ -21,11 +21,7 @@ pub struct RunList {
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum Entry {
     /// `lock` is the hash of the whole lock file's values, its history included.
-    Sealed {
-        format: u32,
-        at: Timestamp,
-        lock: String,
-    },
+    Sealed { format: u32, at: Timestamp, lock: String },
     Began {
         run: String,
         kind: Kind,
@@ -61,12 +57,19 @@ pub struct HeldOut {
 impl RunList {
     pub fn read(root: &Root, id: &str) -> Result<Self> {
         let file = root.sealed().join(format!("{id}{ENDING}"));
-        Ok(Self { entries: read_lines(&file)?, file })
+        Ok(Self {
+            entries: read_lines(&file)?,
+            file,
+        })
     }
 
     /// The ids that have a list, whether or not their prereg is still there.
     pub fn ids(root: &Root) -> Vec<String> {
-        Root::list(&root.sealed()).iter().filter_map(|name| name.strip_suffix(ENDING)).map(str::to_owned).collect()
+        Root::list(&root.sealed())
+            .iter()
+            .filter_map(|name| name.strip_suffix(ENDING))
+            .map(str::to_owned)
+            .collect()
     }
 
     /// Adds an entry, unless it is there already.
@@ -79,9 +82,13 @@ impl RunList {
     }
 
     pub fn runs(&self) -> impl Iterator<Item = &str> {
-        self.entries
-            .iter()
-            .filter_map(|entry| if let Entry::Began { run, .. } = entry { Some(run.as_str()) } else { None })
+        self.entries.iter().filter_map(|entry| {
+            if let Entry::Began { run, .. } = entry {
+                Some(run.as_str())
+            } else {
+                None
+            }
+        })
     }
 
     pub fn extents(&self, name: &str) -> Vec<Extent> {
@@ -93,14 +100,24 @@ impl RunList {
     }
 
     /// Lists a run, with whatever a killed invocation or another machine left unlisted.
-    pub fn adopt(&mut self, run: &Run, extents: &[Extent]) -> Result<()> {
+    pub fn register_run(&mut self, run: &Run, extents: &[Extent]) -> Result<()> {
         let held_out = run.stored.snapshot.tracks.values().filter_map(HeldOut::of).collect();
-        let (kind, experiment) = (run.stored.kind, run.stored.snapshot.experiment());
-        self.add(Entry::Began { run: run.name().to_owned(), kind, experiment, held_out })?;
+        let (kind, experiment) = (run.stored.kind, run.stored.snapshot.plan_hash());
+        self.add(Entry::Began {
+            run: run.name().to_owned(),
+            kind,
+            experiment,
+            held_out,
+        })?;
         extents
             .iter()
             .filter(|extent| extent.records > 0)
-            .try_for_each(|extent| self.add(Entry::Journal { run: run.name().to_owned(), extent: extent.clone() }))
+            .try_for_each(|extent| {
+                self.add(Entry::Journal {
+                    run: run.name().to_owned(),
+                    extent: extent.clone(),
+                })
+            })
     }
 
     /// When a run was recorded as complete.

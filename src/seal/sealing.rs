@@ -1,11 +1,11 @@
 //! Makes a seal, and amends one on record.
 
-use super::lock::{Amendment, Lock};
-use super::{Claim, Draft, Items, RunList, Seal, checked_fingerprint};
+use super::lock::{Amendment, SealFile};
+use super::{Draft, Items, RunList, Seal, WriteLock, checked_fingerprint};
+use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::prereg::{self, Drawn, Prereg, Snapshot};
 use crate::store::{digest_file, now, remove_file};
-use crate::table::Diagnostic;
 
 pub struct Amended {
     pub seal: Seal,
@@ -15,8 +15,8 @@ pub struct Amended {
     pub keeps_runs: bool,
 }
 
-/// Seals a prereg that has no seal. The caller holds the [`Claim`].
-pub fn seal(prereg: &Prereg, _: &Claim, draft: &Draft) -> Result<Seal> {
+/// Seals a prereg that has no seal. The caller holds the [`WriteLock`].
+pub fn seal(prereg: &Prereg, _: &WriteLock, draft: &Draft) -> Result<Seal> {
     freeze(prereg, draft, Vec::new(), RunList::read(&prereg.root, &prereg.plan.id)?)
 }
 
@@ -31,21 +31,27 @@ fn freeze(prereg: &Prereg, draft: &Draft, history: Vec<Amendment>, run_list: Run
         .iter()
         .filter(|(track, drawn)| !digest_file(&frozen.file(track)).is_ok_and(|hash| hash == drawn.items))
         .collect();
-    changed.iter().try_for_each(|(track, _)| remove_file(&frozen.file(track)))?;
+    changed
+        .iter()
+        .try_for_each(|(track, _)| remove_file(&frozen.file(track)))?;
     let seal = Seal::write(root, id, draft.snapshot.clone(), history, run_list)?;
-    changed.iter().try_for_each(|(track, _)| frozen.take(&draft.items, track))?;
+    changed
+        .iter()
+        .try_for_each(|(track, _)| frozen.take(&draft.items, track))?;
     Ok(seal)
 }
 
 /// Seals today's plan in place of the old one, and gives up the runs that can no longer be read.
-pub fn amend(prereg: &Prereg, _: &Claim, reason: &str) -> Result<Amended> {
+pub fn amend(prereg: &Prereg, _: &WriteLock, reason: &str) -> Result<Amended> {
     let (root, id) = (&prereg.root, &prereg.plan.id);
     let mut changes = Vec::new();
     let (old, history) = match Seal::read(root, id) {
         Ok(None) => {
-            return Err(
-                Diagnostic::new(format!("`{id}` has no seal to amend"), format!("seal it: bench seal {id}")).into()
-            );
+            return Err(Diagnostic::new(
+                format!("`{id}` has no seal to amend"),
+                format!("seal it: bench seal {id}"),
+            )
+            .into());
         }
         Ok(Some(seal)) => {
             changes = seal.edits(prereg);
@@ -55,7 +61,14 @@ pub fn amend(prereg: &Prereg, _: &Claim, reason: &str) -> Result<Amended> {
         Err(unknown @ Error::UnknownFormat(_)) => return Err(unknown),
         Err(damage) => {
             changes.push(format!("the seal itself ({})", damage.diagnostic().problem()));
-            (None, Lock::read(root, id).ok().flatten().map(|(lock, _)| lock.history).unwrap_or_default())
+            (
+                None,
+                SealFile::read(root, id)
+                    .ok()
+                    .flatten()
+                    .map(|(lock, _)| lock.history)
+                    .unwrap_or_default(),
+            )
         }
     };
     // A list that cannot be read is not written over: it is the only record of the uses of held-out items.
@@ -69,27 +82,35 @@ pub fn amend(prereg: &Prereg, _: &Claim, reason: &str) -> Result<Amended> {
 
     let (mut runs, mut given_up) = (run_list.with_stored_runs(root, id), Vec::new());
     let mut last_plan = None;
-    for run in runs.iter().filter(|run| !history.iter().any(|earlier| earlier.given_up.contains(run))) {
+    for run in runs
+        .iter()
+        .filter(|run| !history.iter().any(|earlier| earlier.given_up.contains(run)))
+    {
         match run_list.open_run(&root.results().join(id), run) {
             Ok(run) => {
                 // The list itself may have been lost, and with it the record of what these runs used.
-                run_list.adopt(&run, &run.extents)?;
+                run_list.register_run(&run, &run.extents)?;
                 last_plan = Some(run.stored.snapshot);
             }
             Err(Error::Broken(_)) => given_up.push(run.clone()),
             Err(other) => return Err(other),
         }
     }
-    changes.extend(given_up.iter().map(|run| format!("run {run}, which was deleted or damaged, is given up")));
+    changes.extend(
+        given_up
+            .iter()
+            .map(|run| format!("run {run}, which was deleted or damaged, is given up")),
+    );
 
     if let (None, Some(last)) = (&old, &last_plan) {
         changes.extend(
-            prereg::changes(&last.plan, &draft.snapshot.plan).into_iter().chain(redrawn(last, &draft.snapshot)),
+            prereg::changes(&last.plan, &draft.snapshot.plan)
+                .into_iter()
+                .chain(redrawn(last, &draft.snapshot)),
         );
     }
 
-    let keeps_runs =
-        given_up.is_empty() && last_plan.is_none_or(|last| last.experiment() == draft.snapshot.experiment());
+    let keeps_runs = given_up.is_empty() && last_plan.is_none_or(|last| last.plan_hash() == draft.snapshot.plan_hash());
     let replaced = old.as_ref().map(|old| old.lock.hash.clone());
     let seal = match old {
         Some(seal) if changes.is_empty() => seal,
@@ -102,10 +123,19 @@ pub fn amend(prereg: &Prereg, _: &Claim, reason: &str) -> Result<Amended> {
                 after_run: runs.pop(),
                 given_up,
             };
-            freeze(prereg, &draft, history.into_iter().chain([amendment]).collect(), run_list)?
+            freeze(
+                prereg,
+                &draft,
+                history.into_iter().chain([amendment]).collect(),
+                run_list,
+            )?
         }
     };
-    Ok(Amended { seal, changes, keeps_runs })
+    Ok(Amended {
+        seal,
+        changes,
+        keeps_runs,
+    })
 }
 
 fn redrawn(old: &Snapshot, new: &Snapshot) -> Vec<String> {

@@ -20,12 +20,20 @@ pub(super) struct Beta {
 impl Beta {
     pub(super) fn new(a: f64, b: f64) -> Self {
         let correction = stirling_error(a + b) - stirling_error(a) - stirling_error(b);
-        Self { a, b, peak: (a * b / (TAU * (a + b))).sqrt() * correction.exp() }
+        Self {
+            a,
+            b,
+            peak: (a * b / (TAU * (a + b))).sqrt() * correction.exp(),
+        }
     }
 
     /// The distribution of 1 - X.
     pub(super) fn mirrored(self) -> Self {
-        Self { a: self.b, b: self.a, ..self }
+        Self {
+            a: self.b,
+            b: self.a,
+            ..self
+        }
     }
 
     pub(super) fn mean(self) -> f64 {
@@ -37,11 +45,18 @@ impl Beta {
         let (mean, size) = (self.mean(), self.a + self.b);
         let spread = 8.0 * (mean * (1.0 - mean) / (size + 1.0)).sqrt();
         let skew = 43.0 * (self.b - self.a) / (size * (size + 2.0));
-        ((mean - spread + skew.min(0.0)).max(0.0), (mean + spread + skew.max(0.0)).min(1.0))
+        (
+            (mean - spread + skew.min(0.0)).max(0.0),
+            (mean + spread + skew.max(0.0)).min(1.0),
+        )
     }
 
     pub(super) fn density(self, x: f64) -> f64 {
-        if x <= 0.0 || x >= 1.0 { 0.0 } else { self.kernel(x, 1.0 - x) / (x * (1.0 - x)) }
+        if x <= 0.0 || x >= 1.0 {
+            0.0
+        } else {
+            self.kernel(x, 1.0 - x) / (x * (1.0 - x))
+        }
     }
 
     /// P(X ≤ x).
@@ -81,7 +96,12 @@ impl Beta {
         let excess = x * b - y * a;
         let term = |count: f64, share: f64, excess: f64| {
             let near = excess.abs() < count / 2.0;
-            count * if near { (excess / count).ln_1p() } else { (share * (a + b) / count).ln() }
+            count
+                * if near {
+                    (excess / count).ln_1p()
+                } else {
+                    (share * (a + b) / count).ln()
+                }
         };
         peak * (term(a, x, excess) + term(b, y, -excess)).exp()
     }
@@ -130,7 +150,11 @@ pub(super) fn binomial_at(k: u64, n: u64, p: f64) -> f64 {
 
 /// P(Binomial(n, p) ≥ k).
 pub(super) fn binomial_from(k: u64, n: u64, p: f64) -> f64 {
-    if k > n { 0.0 } else { Beta::new(k as f64, (n - k) as f64 + 1.0).below(p) }
+    if k > n {
+        0.0
+    } else {
+        Beta::new(k as f64, (n - k) as f64 + 1.0).below(p)
+    }
 }
 
 /// P(|T| ≥ |t|) for Student's T with `df` degrees of freedom.

@@ -46,7 +46,11 @@ pub fn mean(values: &[f64], clusters: Option<&[u32]>, method: Method, level: Lev
     let (n, mean) = (values.len(), average(values)?);
     let sample = || Sample::new(n, clusters, largest(values), level);
     let interval = match method {
-        Method::Exact => Some(exact::rate(values.iter().filter(|&&value| value > 0.5).count() as u64, n as u64, level)),
+        Method::Exact => Some(exact::rate(
+            values.iter().filter(|&&value| value > 0.5).count() as u64,
+            n as u64,
+            level,
+        )),
         Method::YesNoT => sample().map(|sample| sample.bounded(values, mean, 0.0).0),
         Method::T => sample().and_then(|sample| Some(sample.unbounded(values, mean)?.0)),
     };
@@ -59,29 +63,56 @@ pub fn paired(control: &[f64], arm: &[f64], clusters: Option<&[u32]>, method: Me
     let diffs: Vec<f64> = arm.iter().zip(control).map(|(arm, control)| arm - control).collect();
     let (n, largest) = (diffs.len(), largest(control).max(largest(arm)));
     // Thirds that cancel leave a last digit, which must not satisfy `diff > 0`.
-    let diff = average(&diffs).map(|diff| if diff.abs() <= f64::EPSILON * largest { 0.0 } else { diff })?;
+    let diff = average(&diffs).map(|diff| {
+        if diff.abs() <= f64::EPSILON * largest {
+            0.0
+        } else {
+            diff
+        }
+    })?;
     let wins = diffs.iter().filter(|&&diff| diff > NOISE * largest).count();
     let losses = diffs.iter().filter(|&&diff| diff < -NOISE * largest).count();
     let sample = || Sample::new(n, clusters, largest, level);
     let (inference, ratio) = match method {
         Method::Exact => {
             let (wins, losses) = (wins as u64, losses as u64);
-            (Some((exact::difference(wins, losses, n as u64, level), exact::mcnemar(wins, losses))), None)
+            (
+                Some((
+                    exact::difference(wins, losses, n as u64, level),
+                    exact::mcnemar(wins, losses),
+                )),
+                None,
+            )
         }
         Method::YesNoT => (sample().map(|sample| sample.bounded(&diffs, diff, -1.0)), None),
         Method::T => {
             let sample = sample();
-            (sample.as_ref().and_then(|sample| sample.unbounded(&diffs, diff)), ratio(control, arm, sample.as_ref()))
+            (
+                sample.as_ref().and_then(|sample| sample.unbounded(&diffs, diff)),
+                ratio(control, arm, sample.as_ref()),
+            )
         }
     };
     let (interval, p) = inference.unzip();
-    Some(Paired { n, diff, interval, p, wins, losses, ties: n - wins - losses, ratio })
+    Some(Paired {
+        n,
+        diff,
+        interval,
+        p,
+        wins,
+        losses,
+        ties: n - wins - losses,
+        ratio,
+    })
 }
 
 fn ratio(control: &[f64], arm: &[f64], sample: Option<&Sample>) -> Option<Ratio> {
     let control_mean = average(control).filter(|&mean| mean > f64::EPSILON * largest(control))?;
     let value = Some(average(arm)? / control_mean).filter(|value| value.is_finite())?;
-    Some(Ratio { value, interval: sample.and_then(|sample| sample.fieller(control, control_mean, arm, value)) })
+    Some(Ratio {
+        value,
+        interval: sample.and_then(|sample| sample.fieller(control, control_mean, arm, value)),
+    })
 }
 
 fn largest(values: &[f64]) -> f64 {
@@ -95,7 +126,11 @@ fn average(values: &[f64]) -> Option<f64> {
     let (mut sum, mut lost) = (0.0_f64, 0.0);
     for value in values.iter().map(|value| value / scale) {
         let next = sum + value;
-        lost += if sum.abs() >= value.abs() { sum - next + value } else { value - next + sum };
+        lost += if sum.abs() >= value.abs() {
+            sum - next + value
+        } else {
+            value - next + sum
+        };
         sum = next;
     }
     Some((sum + lost) / (values.len() as f64 / scale)).filter(|mean| mean.is_finite())

@@ -51,7 +51,11 @@ impl Reduction {
             against.add(before.unwrap_or(false), after.unwrap_or(true));
             favouring.add(before.unwrap_or(true), after.unwrap_or(false));
         }
-        Self { measured, against, favouring }
+        Self {
+            measured,
+            against,
+            favouring,
+        }
     }
 
     /// The pairs that were measured on both sides.
@@ -61,7 +65,9 @@ impl Reduction {
 
     /// The rates before and after, in those pairs.
     pub fn rates(&self) -> Option<(f64, f64)> {
-        let Counts { pairs, before, after, .. } = self.measured;
+        let Counts {
+            pairs, before, after, ..
+        } = self.measured;
         (pairs > 0).then(|| (before as f64 / pairs as f64, after as f64 / pairs as f64))
     }
 
@@ -88,7 +94,10 @@ impl Reduction {
         let [before, after] = self.against.bounds(level);
         let lower = 1.0 - after.upper / before.lower;
         let [before, after] = self.favouring.bounds(level);
-        Some(Interval { lower, upper: 1.0 - after.lower / before.upper })
+        Some(Interval {
+            lower,
+            upper: 1.0 - after.lower / before.upper,
+        })
     }
 }
 
@@ -111,10 +120,18 @@ impl Contrast {
             let interval = mean(&scaled, None, Method::YesNoT, level).and_then(|mean| mean.interval);
             interval.unwrap_or(Interval { lower: 0.0, upper: 1.0 })
         };
-        let interval =
-            Interval { lower: floor + width * filled(false).lower, upper: floor + width * filled(true).upper };
-        let measured: Vec<f64> = rounds.filter(|&r| at(r, false) == at(r, true)).map(|r| at(r, true)).collect();
-        Self { value: (!measured.is_empty()).then(|| measured.iter().sum::<f64>() / measured.len() as f64), interval }
+        let interval = Interval {
+            lower: floor + width * filled(false).lower,
+            upper: floor + width * filled(true).upper,
+        };
+        let measured: Vec<f64> = rounds
+            .filter(|&r| at(r, false) == at(r, true))
+            .map(|r| at(r, true))
+            .collect();
+        Self {
+            value: (!measured.is_empty()).then(|| measured.iter().sum::<f64>() / measured.len() as f64),
+            interval,
+        }
     }
 }
 
@@ -129,7 +146,12 @@ mod tests {
     /// From the pairs with the event on both sides, only before, only after, and on neither.
     fn table(counts: [u64; 4]) -> Reduction {
         let kinds = [(true, true), (true, false), (false, true), (false, false)];
-        Reduction::of(kinds.into_iter().zip(counts).flat_map(|((a, b), n)| repeat_n((Some(a), Some(b)), n as usize)))
+        Reduction::of(
+            kinds
+                .into_iter()
+                .zip(counts)
+                .flat_map(|((a, b), n)| repeat_n((Some(a), Some(b)), n as usize)),
+        )
     }
 
     #[test]
@@ -146,15 +168,29 @@ mod tests {
         let n = 10;
         let tables =
             (0..=n).flat_map(|a| (0..=n - a).flat_map(move |b| (0..=n - a - b).map(move |c| [a, b, c, n - a - b - c])));
-        let intervals: Vec<_> = tables.filter_map(|t| Some((t, table(t).interval(Level::default())?))).collect();
-        for chances in
-            [[0.2, 0.8, 0.0, 0.0], [0.25; 4], [0.0, 0.5, 0.5, 0.0], [0.5, 0.1, 0.0, 0.4], [0.0, 0.7, 0.3, 0.0_f64]]
-        {
+        let intervals: Vec<_> = tables
+            .filter_map(|t| Some((t, table(t).interval(Level::default())?)))
+            .collect();
+        for chances in [
+            [0.2, 0.8, 0.0, 0.0],
+            [0.25; 4],
+            [0.0, 0.5, 0.5, 0.0],
+            [0.5, 0.1, 0.0, 0.4],
+            [0.0, 0.7, 0.3, 0.0_f64],
+        ] {
             let truth = 1.0 - (chances[0] + chances[2]) / (chances[0] + chances[1]);
             let chance =
                 |t: &[u64; 4]| multinomial(n, t) * (0..4).map(|i| chances[i].powi(t[i] as i32)).product::<f64>();
-            let above: f64 = intervals.iter().filter(|(_, i)| i.lower > truth).map(|(t, _)| chance(t)).sum();
-            let below: f64 = intervals.iter().filter(|(_, i)| i.upper < truth).map(|(t, _)| chance(t)).sum();
+            let above: f64 = intervals
+                .iter()
+                .filter(|(_, i)| i.lower > truth)
+                .map(|(t, _)| chance(t))
+                .sum();
+            let below: f64 = intervals
+                .iter()
+                .filter(|(_, i)| i.upper < truth)
+                .map(|(t, _)| chance(t))
+                .sum();
             assert!(above <= 0.025 && below <= 0.025, "{chances:?}: {above}, {below}");
         }
     }
@@ -163,7 +199,10 @@ mod tests {
     fn a_missing_event_is_left_out_of_the_estimate_and_widens_the_bounds() {
         let (yes, no) = (Some(true), Some(false));
         let reduction = Reduction::of([(yes, no), (yes, yes), (yes, None), (None, no)].into_iter());
-        assert_eq!([reduction.least(), reduction.share(), reduction.most()], [1.0 / 3.0, 0.5, 0.75].map(Some));
+        assert_eq!(
+            [reduction.least(), reduction.share(), reduction.most()],
+            [1.0 / 3.0, 0.5, 0.75].map(Some)
+        );
 
         let mut arm = vec![yes; 30];
         let whole = Contrast::of(&[&arm], &[&[no; 30]], Level::default());

@@ -7,7 +7,10 @@ use super::{Interval, Level};
 /// Clopper and Pearson (1934), doi:10.1093/biomet/26.4.404.
 pub(super) fn rate(successes: u64, n: u64, level: Level) -> Interval {
     let least = |count: u64| Beta::new(count as f64, (n - count + 1) as f64).quantile(level.tail());
-    Interval { lower: least(successes), upper: 1.0 - least(n - successes) }
+    Interval {
+        lower: least(successes),
+        upper: 1.0 - least(n - successes),
+    }
 }
 
 /// The exact two-sided McNemar p-value, as in Fagerland, Lydersen and Laake (2013), doi:10.1186/1471-2288-13-91.
@@ -17,7 +20,10 @@ pub(super) fn mcnemar(wins: u64, losses: u64) -> f64 {
 
 /// The melded interval of Fay and Lumbard (2021), doi:10.1002/sim.8829. It excludes 0 just when [`mcnemar`] does.
 pub(super) fn difference(wins: u64, losses: u64, n: u64, level: Level) -> Interval {
-    Interval { lower: lower_bound(wins, losses, n, level), upper: 0.0 - lower_bound(losses, wins, n, level) }
+    Interval {
+        lower: lower_bound(wins, losses, n, level),
+        upper: 0.0 - lower_bound(losses, wins, n, level),
+    }
 }
 
 /// Whether the sign test's upper tail puts the lower bound above 0.
@@ -30,7 +36,11 @@ pub(super) fn is_significant(sign_tail: f64, level: Level) -> bool {
 fn lower_bound(wins: u64, losses: u64, n: u64, level: Level) -> f64 {
     let is_gain = is_significant(binomial_from(wins, wins + losses, 0.5), level);
     let (differ, ties) = ((wins + losses) as f64, (n - wins - losses) as f64);
-    let t = if is_gain { Beta::new(differ, ties + 1.0) } else { Beta::new(differ + 1.0, ties) };
+    let t = if is_gain {
+        Beta::new(differ, ties + 1.0)
+    } else {
+        Beta::new(differ + 1.0, ties)
+    };
     let b = Beta::new(wins as f64, losses as f64 + 1.0);
     if wins == 0 {
         return t.mirrored().quantile(level.tail()) - 1.0;
@@ -40,8 +50,11 @@ fn lower_bound(wins: u64, losses: u64, n: u64, level: Level) -> f64 {
     }
     let ((t_low, t_high), (b_low, b_high)) = (t.bulk(), b.bulk());
     let (least, most) = (2.0 * b_low - 1.0, 2.0 * b_high - 1.0);
-    let (low, high) =
-        if is_gain { ((t_low * least).max(0.0), t_high * most) } else { (t_high * least, (t_low * most).min(0.0)) };
+    let (low, high) = if is_gain {
+        ((t_low * least).max(0.0), t_high * most)
+    } else {
+        (t_high * least, (t_low * most).min(0.0))
+    };
     solve(|d| product_below(t, b, d), level.tail(), low, high)
 }
 
@@ -58,8 +71,17 @@ fn product_below(t: Beta, b: Beta, d: f64) -> f64 {
         x if x > 0.0 => x.clamp(t_low, t_high),
         _ => t_high,
     };
-    let (from, to) = if d > 0.0 { (meeting(b_high), meeting(b_low)) } else { (meeting(b_low), meeting(b_high)) };
+    let (from, to) = if d > 0.0 {
+        (meeting(b_high), meeting(b_low))
+    } else {
+        (meeting(b_low), meeting(b_high))
+    };
     let certain = if d > 0.0 { t.below(from) } else { t.above(to) };
     let given = |x: f64| x * t.density(x) * b.below((1.0 + d / x) / 2.0);
-    certain + if from < to { integrate(|log| given(log.exp()), from.ln(), to.ln()) } else { 0.0 }
+    certain
+        + if from < to {
+            integrate(|log| given(log.exp()), from.ln(), to.ln())
+        } else {
+            0.0
+        }
 }

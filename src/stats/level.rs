@@ -21,7 +21,11 @@ impl Level {
     /// The level of each of several rules, so that together they err no more often than one would (Bonferroni).
     #[must_use]
     pub fn shared_among(self, rules: usize) -> Self {
-        if rules <= 1 { self } else { Self((1.0 - (1.0 - self.0) / rules as f64).min(1.0_f64.next_down())) }
+        if rules <= 1 {
+            self
+        } else {
+            Self((1.0 - (1.0 - self.0) / rules as f64).min(1.0_f64.next_down()))
+        }
     }
 
     /// The chance left on each side of an interval.
@@ -52,6 +56,9 @@ impl FromStr for Level {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        text.trim().parse::<f64>().map_err(|_| format!("the level `{text}` is not a number; {FIX}"))?.try_into()
+        text.trim()
+            .parse::<f64>()
+            .map_err(|_| format!("the level `{text}` is not a number; {FIX}"))?
+            .try_into()
     }
 }

@@ -19,7 +19,11 @@ pub const USUAL_POWER: f64 = 0.8;
 pub fn power(n: u64, effect: f64, discordance: f64, level: Level) -> f64 {
     let counts = likely_counts(n, discordance);
     let passes = pass_chances(counts.clone(), effect, discordance, level);
-    counts.zip(passes).map(|(m, pass)| binomial_at(m, n, discordance) * pass).sum::<f64>().clamp(0.0, 1.0)
+    counts
+        .zip(passes)
+        .map(|(m, pass)| binomial_at(m, n, discordance) * pass)
+        .sum::<f64>()
+        .clamp(0.0, 1.0)
 }
 
 /// The smallest effect that reaches `power`; None if no effect up to the discordance does.
@@ -43,17 +47,31 @@ pub fn needed(effect: f64, discordance: f64, power: f64, level: Level) -> Option
     // One win is worth about 4√n / (z_level + z_power) items.
     let from = enough.saturating_sub(4 * enough.isqrt() + 16);
     let earlier = (from..enough).zip(powers(from, enough, effect, discordance, level));
-    Some(earlier.filter(|&(_, found)| found >= power).map(|(n, _)| n).find(|&n| n > 0).unwrap_or(enough))
+    Some(
+        earlier
+            .filter(|&(_, found)| found >= power)
+            .map(|(n, _)| n)
+            .find(|&n| n > 0)
+            .unwrap_or(enough),
+    )
 }
 
 /// About how many items give `power` that the exact interval of a true `rate` leaves out `threshold`.
 pub fn needed_for_rate(rate: f64, threshold: f64, power: f64, level: Level) -> Option<u64> {
-    let (rate, threshold) = if rate > threshold { (rate, threshold) } else { (1.0 - rate, 1.0 - threshold) };
+    let (rate, threshold) = if rate > threshold {
+        (rate, threshold)
+    } else {
+        (1.0 - rate, 1.0 - threshold)
+    };
     let reaches = |n: &u64| {
-        let enough = first_after(0, n + 1, |hits| is_significant(binomial_from(hits, *n, threshold), level));
+        let enough = first_after(0, n + 1, |hits| {
+            is_significant(binomial_from(hits, *n, threshold), level)
+        });
         enough <= *n && binomial_from(enough, *n, rate) >= power
     };
-    std::iter::successors(Some(1), |n| Some(n + 1 + n / 100)).take_while(|n| *n <= MOST_ITEMS).find(reaches)
+    std::iter::successors(Some(1), |n| Some(n + 1 + n / 100))
+        .take_while(|n| *n <= MOST_ITEMS)
+        .find(reaches)
 }
 
 /// About how many items reach `power` at `effect`, given that `n` gave an interval of this half-width.
@@ -91,7 +109,11 @@ fn likely_counts(n: u64, discordance: f64) -> RangeInclusive<u64> {
 
 /// For each number of pairs that differ, the chance that enough of them are wins.
 fn pass_chances(counts: RangeInclusive<u64>, effect: f64, discordance: f64, level: Level) -> Vec<f64> {
-    let win = if discordance > 0.0 { (1.0 + effect / discordance).clamp(0.0, 2.0) / 2.0 } else { 0.5 };
+    let win = if discordance > 0.0 {
+        (1.0 + effect / discordance).clamp(0.0, 2.0) / 2.0
+    } else {
+        0.5
+    };
     let first = *counts.start();
     // The sign test's tail is at least one half up to the middle, so the search for enough wins can start there.
     let mut wins = first / 2;
@@ -103,7 +125,9 @@ fn pass_chances(counts: RangeInclusive<u64>, effect: f64, discordance: f64, leve
         }
         let chance = if wins > m { 0.0 } else { tails[1].1 };
         // One more pair reaches `wins` from one short of it.
-        tails.iter_mut().for_each(|(p, tail)| *tail += *p * binomial_at(wins - 1, m, *p));
+        tails
+            .iter_mut()
+            .for_each(|(p, tail)| *tail += *p * binomial_at(wins - 1, m, *p));
         chance
     };
     counts.map(pass_chance).collect()

@@ -43,7 +43,14 @@ impl Sample {
             k_before += k;
         }
         let df = 1.0 / sum;
-        Some(Self { cluster_of, sizes, df, critical: t_critical(level.tail(), df), level, noise: NOISE * largest })
+        Some(Self {
+            cluster_of,
+            sizes,
+            df,
+            critical: t_critical(level.tail(), df),
+            level,
+            noise: NOISE * largest,
+        })
     }
 
     /// None when the values do not vary, since an interval of no width would pass any margin.
@@ -58,17 +65,33 @@ impl Sample {
     pub(super) fn bounded(&self, values: &[f64], mean: f64, least: f64) -> Inference {
         let (units, (t, p)) = match self.unbounded(values, mean) {
             Some(inference) => (values.len() as f64, inference),
-            None => (self.sizes.len() as f64, (Interval { lower: mean, upper: mean }, 0.0)),
+            None => (
+                self.sizes.len() as f64,
+                (
+                    Interval {
+                        lower: mean,
+                        upper: mean,
+                    },
+                    0.0,
+                ),
+            ),
         };
         let kept = self.level.tail().powf(1.0 / units);
         let lower = t.lower.min(least + (mean - least) * kept).max(least);
         let upper = t.upper.max(1.0 - (1.0 - mean) * kept).min(1.0);
-        (Interval { lower, upper }, p.max(2.0 * (1.0 + mean.abs()).powf(-units)).min(1.0))
+        (
+            Interval { lower, upper },
+            p.max(2.0 * (1.0 + mean.abs()).powf(-units)).min(1.0),
+        )
     }
 
     /// Fieller (1954), doi:10.1111/j.2517-6161.1954.tb00159.x, solved for the distance from `ratio` to keep its digits.
     pub(super) fn fieller(&self, control: &[f64], control_mean: f64, arm: &[f64], ratio: f64) -> Option<Interval> {
-        let residuals: Vec<f64> = arm.iter().zip(control).map(|(arm, control)| arm - ratio * control).collect();
+        let residuals: Vec<f64> = arm
+            .iter()
+            .zip(control)
+            .map(|(arm, control)| arm - ratio * control)
+            .collect();
         let reach = self.critical * self.standard_error(&residuals, 0.0)? / control_mean;
         let (control, residuals) = (self.totals(control, control_mean), self.totals(&residuals, 0.0));
         let scale = (self.critical / control_mean).powi(2);
@@ -96,7 +119,12 @@ impl Sample {
     /// The covariance of two means, from their [`Self::totals`].
     fn covariance(&self, x: &[f64], y: &[f64]) -> f64 {
         let n = self.cluster_of.len() as f64;
-        x.iter().zip(y).zip(&self.sizes).map(|((x, y), size)| x * y / (n - size)).sum::<f64>() / n
+        x.iter()
+            .zip(y)
+            .zip(&self.sizes)
+            .map(|((x, y), size)| x * y / (n - size))
+            .sum::<f64>()
+            / n
     }
 }
 

@@ -10,7 +10,10 @@ fn level(level: f64) -> Level {
 
 #[track_caller]
 fn assert_near(found: f64, expected: f64) {
-    assert!((found - expected).abs() <= 1e-8 * expected.abs().max(1.0), "{found} is not {expected}");
+    assert!(
+        (found - expected).abs() <= 1e-8 * expected.abs().max(1.0),
+        "{found} is not {expected}"
+    );
 }
 
 #[track_caller]
@@ -28,7 +31,11 @@ fn t_pair(control: &[f64], arm: &[f64]) -> Paired {
 fn a_level_is_a_proportion_and_rules_share_its_error() {
     assert_eq!("0.9".parse(), Ok(level(0.9)));
     for text in ["95", "95%", "0", "1", "nan"] {
-        assert!(text.parse::<Level>().unwrap_err().ends_with("; write it as a proportion, such as 0.95"));
+        assert!(
+            text.parse::<Level>()
+                .unwrap_err()
+                .ends_with("; write it as a proportion, such as 0.95")
+        );
     }
     assert!(serde_json::from_str::<Level>("95").is_err());
     assert_near(level(0.95).shared_among(5).get(), 0.99);
@@ -51,7 +58,11 @@ fn exact_intervals_agree_with_scipy_from_one_pair_to_a_million() {
         assert_near(exact::mcnemar(wins, losses), p);
     }
     assert_bounds(exact::rate(23, 40, Level::default()), 0.408900580427, 0.729570968731);
-    assert_bounds(exact::rate(0, 40, Level::default()), 0.0, 1.0 - 0.025_f64.powf(1.0 / 40.0));
+    assert_bounds(
+        exact::rate(0, 40, Level::default()),
+        0.0,
+        1.0 - 0.025_f64.powf(1.0 / 40.0),
+    );
 }
 
 #[test]
@@ -70,27 +81,40 @@ fn a_tail_that_equals_the_levels_is_not_significant() {
 #[test]
 fn on_40_pairs_a_change_that_should_not_ship_does_so_at_most_once_in_40() {
     let tables = (0..=40).flat_map(|wins| (0..=40 - wins).map(move |losses| (wins, losses)));
-    let bounds: Vec<_> = tables.map(|(w, l)| (w, l, exact::difference(w, l, 40, Level::default()).lower)).collect();
+    let bounds: Vec<_> = tables
+        .map(|(w, l)| (w, l, exact::difference(w, l, 40, Level::default()).lower))
+        .collect();
     let factorials: Vec<f64> = (0..=40).map(|n| (1..=n).map(f64::from).product()).collect();
     let term = |count: u64, chance: f64| chance.powi(count as i32) / factorials[count as usize];
     let worst = |margin: f64| {
         let ships = |discordance: f64| -> f64 {
             let (win, loss) = ((discordance - margin) / 2.0, (discordance + margin) / 2.0);
             let shipped = bounds.iter().filter(|(.., lower)| *lower > -margin);
-            shipped.map(|&(w, l, _)| term(w, win) * term(l, loss) * term(40 - w - l, 1.0 - discordance)).sum()
+            shipped
+                .map(|&(w, l, _)| term(w, win) * term(l, loss) * term(40 - w - l, 1.0 - discordance))
+                .sum()
         };
-        let discordances = (1..=200).map(|step| f64::from(step) / 200.0).filter(|&discordance| discordance >= margin);
+        let discordances = (1..=200)
+            .map(|step| f64::from(step) / 200.0)
+            .filter(|&discordance| discordance >= margin);
         factorials[40] * discordances.map(ships).fold(0.0, f64::max)
     };
     let (no_effect, at_the_margin) = (worst(0.0), worst(0.05));
     println!("no effect: {no_effect:.4}, 5 points worse: {at_the_margin:.4}");
-    assert!([no_effect, at_the_margin].iter().all(|rate| (0.015..=0.025).contains(rate)));
+    assert!(
+        [no_effect, at_the_margin]
+            .iter()
+            .all(|rate| (0.015..=0.025).contains(rate))
+    );
 }
 
 #[test]
 fn uneven_clusters_ship_a_null_change_at_most_once_in_40_unless_they_are_ignored() {
     const RUNS: u32 = 10_000;
-    let clusters: Vec<u32> = (0..).zip([30, 2, 3, 2, 3]).flat_map(|(cluster, size)| vec![cluster; size]).collect();
+    let clusters: Vec<u32> = (0..)
+        .zip([30, 2, 3, 2, 3])
+        .flat_map(|(cluster, size)| vec![cluster; size])
+        .collect();
     let mut draw = Draw::new("clusters", 1, 0);
     let mut normal = || {
         let [u, v] = [(); 2].map(|()| (draw.word() as f64 + 1.0) / u64::MAX as f64);
@@ -99,7 +123,10 @@ fn uneven_clusters_ship_a_null_change_at_most_once_in_40_unless_they_are_ignored
     let mut shipped = [0_u32; 2];
     for _ in 0..RUNS {
         let shared = [(); 5].map(|()| 0.3_f64.sqrt() * normal());
-        let arm: Vec<f64> = clusters.iter().map(|&c| shared[c as usize] + 0.7_f64.sqrt() * normal()).collect();
+        let arm: Vec<f64> = clusters
+            .iter()
+            .map(|&c| shared[c as usize] + 0.7_f64.sqrt() * normal())
+            .collect();
         for (count, clusters) in shipped.iter_mut().zip([Some(clusters.as_slice()), None]) {
             let found = paired(&[0.0; 40], &arm, clusters, Method::T, Level::default()).unwrap();
             *count += u32::from(found.interval.unwrap().lower > 0.0);
@@ -119,13 +146,22 @@ fn students_sleep_data_give_the_textbook_interval() {
     assert_eq!((found.wins, found.losses, found.ties), (9, 0, 1));
     // The control's own interval holds 0, so the ratio has no bounds.
     assert_eq!(found.ratio.unwrap().interval, None);
-    assert_bounds(mean(&control, None, Method::T, Level::default()).unwrap().interval, -0.529780413526, 2.029780413526);
+    assert_bounds(
+        mean(&control, None, Method::T, Level::default()).unwrap().interval,
+        -0.529780413526,
+        2.029780413526,
+    );
 }
 
 #[test]
 fn equal_clusters_give_the_t_interval_of_their_means() {
     // The means are 2, 6 and 4, and t with 2 degrees of freedom is 0.95 √(2 / (1 - 0.95²)).
-    let found = mean(&[1.0, 5.0, 3.0, 7.0, 4.0, 4.0], Some(&[900, 7, 900, 7, 31, 31]), Method::T, Level::default());
+    let found = mean(
+        &[1.0, 5.0, 3.0, 7.0, 4.0, 4.0],
+        Some(&[900, 7, 900, 7, 31, 31]),
+        Method::T,
+        Level::default(),
+    );
     let reach = 0.95 * (2.0_f64 / 0.0975).sqrt() * 2.0 / 3.0_f64.sqrt();
     assert_bounds(found.unwrap().interval, 4.0 - reach, 4.0 + reach);
 }
@@ -146,8 +182,18 @@ fn values_that_do_not_vary_or_share_one_cluster_give_no_interval() {
     assert_eq!((shifted.interval, shifted.p, shifted.wins), (None, None, 3));
     assert_eq!(t_pair(&[1.0, 1.1, 1.2], &[2.0, 2.2, 2.4]).ratio.unwrap().interval, None);
     assert_eq!(t_pair(&[0.0, 0.0], &[1.0, 2.0]).ratio, None);
-    assert_eq!(mean(&vec![0.1; 100_000], None, Method::T, Level::default()).unwrap().interval, None);
-    assert_eq!(mean(&[0.0, 1.0], Some(&[3, 3]), Method::YesNoT, Level::default()).unwrap().interval, None);
+    assert_eq!(
+        mean(&vec![0.1; 100_000], None, Method::T, Level::default())
+            .unwrap()
+            .interval,
+        None
+    );
+    assert_eq!(
+        mean(&[0.0, 1.0], Some(&[3, 3]), Method::YesNoT, Level::default())
+            .unwrap()
+            .interval,
+        None
+    );
     assert_eq!(mean(&[], None, Method::Exact, Level::default()), None);
 }
 
@@ -156,13 +202,27 @@ fn a_yes_no_metric_keeps_an_interval_when_every_item_agrees() {
     let found = paired(&[0.0; 8], &[1.0; 8], None, Method::YesNoT, Level::default()).unwrap();
     assert_bounds(found.interval, 2.0 * 0.025_f64.powf(1.0 / 8.0) - 1.0, 1.0);
     assert_near(found.p.unwrap(), 2.0 / 256.0);
-    let tied = paired(&[1.0; 4], &[1.0; 4], Some(&[0, 0, 1, 1]), Method::YesNoT, Level::default()).unwrap();
+    let tied = paired(
+        &[1.0; 4],
+        &[1.0; 4],
+        Some(&[0, 0, 1, 1]),
+        Method::YesNoT,
+        Level::default(),
+    )
+    .unwrap();
     assert_bounds(tied.interval, 0.025_f64.sqrt() - 1.0, 1.0 - 0.025_f64.sqrt());
 }
 
 #[test]
 fn thirds_that_cancel_are_no_gain() {
-    let found = paired(&[2.0 / 3.0, 1.0 / 3.0], &[1.0, 0.0], None, Method::YesNoT, Level::default()).unwrap();
+    let found = paired(
+        &[2.0 / 3.0, 1.0 / 3.0],
+        &[1.0, 0.0],
+        None,
+        Method::YesNoT,
+        Level::default(),
+    )
+    .unwrap();
     assert_eq!(found.diff, 0.0);
 }
 

@@ -19,7 +19,11 @@ impl Moments {
     pub fn with(self, value: f64, times: usize) -> Self {
         let count = self.count + times;
         let (gap, share) = (value - self.mean, times as f64 / count.max(1) as f64);
-        Self { count, mean: self.mean + gap * share, squares: self.squares + gap * gap * share * self.count as f64 }
+        Self {
+            count,
+            mean: self.mean + gap * share,
+            squares: self.squares + gap * gap * share * self.count as f64,
+        }
     }
 
     /// What is left of the sample when `part` of it is taken out.
@@ -32,7 +36,11 @@ impl Moments {
         let (gap, odds) = (self.mean - part.mean, part.count as f64 / count as f64);
         let squares = self.squares - part.squares - gap * gap * odds * self.count as f64;
         // Where the rest is constant the subtraction leaves rounding error, which must not pass for a tiny variance.
-        Self { count, mean: self.mean + gap * odds, squares: if squares > 1e-9 * self.squares { squares } else { 0.0 } }
+        Self {
+            count,
+            mean: self.mean + gap * odds,
+            squares: if squares > 1e-9 * self.squares { squares } else { 0.0 },
+        }
     }
 
     pub fn count(self) -> usize {
@@ -66,12 +74,19 @@ impl Welch {
         // Equal means that were summed in another order differ in their last digits, which must not give them a sign.
         let diff = first.mean - second.mean;
         let is_tie = diff.abs() <= NOISE * first.mean.abs().max(second.mean.abs());
-        Some(Self { diff: if is_tie { 0.0 } else { diff }, se: (a + b).sqrt(), df })
+        Some(Self {
+            diff: if is_tie { 0.0 } else { diff },
+            se: (a + b).sqrt(),
+            df,
+        })
     }
 
     pub fn interval(self, level: Level) -> Interval {
         let reach = t_critical(level.tail(), self.df) * self.se;
-        Interval { lower: self.diff - reach, upper: self.diff + reach }
+        Interval {
+            lower: self.diff - reach,
+            upper: self.diff + reach,
+        }
     }
 }
 
@@ -80,7 +95,9 @@ mod tests {
     use super::*;
 
     fn sample(values: &[f64]) -> Moments {
-        values.iter().fold(Moments::default(), |sample, &value| sample.with(value, 1))
+        values
+            .iter()
+            .fold(Moments::default(), |sample, &value| sample.with(value, 1))
     }
 
     #[test]
@@ -96,6 +113,9 @@ mod tests {
     #[test]
     fn a_constant_remainder_has_no_variance_at_all() {
         let values: Vec<f64> = (0..1000).map(|i| if i % 7 == 0 { 0.1 } else { 0.7 }).collect();
-        assert_eq!(sample(&values).without(Moments::default().with(0.1, 143)).variance(), Some(0.0));
+        assert_eq!(
+            sample(&values).without(Moments::default().with(0.1, 143)).variance(),
+            Some(0.0)
+        );
     }
 }

@@ -12,10 +12,15 @@ use crate::error::{Error, Result};
 
 /// Writes beside `file` and renames, so that a crash or a full disk leaves the old content.
 pub fn write_file(file: &Path, mode: u32, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = file
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
     let write = || {
         fs::create_dir_all(folder)?;
-        let draft = tempfile::Builder::new().permissions(Permissions::from_mode(mode)).tempfile_in(folder)?;
+        let draft = tempfile::Builder::new()
+            .permissions(Permissions::from_mode(mode))
+            .tempfile_in(folder)?;
         let mut out = BufWriter::with_capacity(1 << 16, draft.as_file());
         fill(&mut out)?;
         out.into_inner()?.sync_data()?;

@@ -17,14 +17,21 @@ pub fn read_lines<T: DeserializeOwned>(file: &Path) -> Result<Vec<T>> {
         read => read.map_err(|error| Error::damaged(file, format!("cannot read this file: {error}")))?,
     };
     let mut entries = Vec::new();
-    for (index, line) in
-        bytes.split_inclusive(|byte| *byte == b'\n').enumerate().filter(|(_, line)| !line.trim_ascii().is_empty())
+    for (index, line) in bytes
+        .split_inclusive(|byte| *byte == b'\n')
+        .enumerate()
+        .filter(|(_, line)| !line.trim_ascii().is_empty())
     {
         match serde_json::from_slice(line) {
             Ok(entry) => entries.push(entry),
             // A full disk or a crash tore the last line.
             Err(_) if !line.ends_with(b"\n") => {}
-            Err(error) => return Err(Error::damaged(file, format!("line {} cannot be read: {error}", index + 1))),
+            Err(error) => {
+                return Err(Error::damaged(
+                    file,
+                    format!("line {} cannot be read: {error}", index + 1),
+                ));
+            }
         }
     }
     Ok(entries)

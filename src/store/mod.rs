@@ -7,8 +7,8 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
+use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
-use crate::table::Diagnostic;
 
 pub use files::{digest_file, remove_file, write_file, write_json};
 pub use lines::{append_line, read_lines};

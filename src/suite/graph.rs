@@ -13,8 +13,10 @@ use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use crate::causal::links::{Link, LinkGraph, Sign, fold};
-use crate::table::{Diagnostic, Table, cell_text, is_blank};
-use crate::trial::{Fields, shorten};
+use crate::diagnostic::Diagnostic;
+use crate::table::{Table, cell_text, is_blank};
+use crate::trial::Fields;
+use crate::words::shorten;
 
 const COLUMNS: &[&str] = &["from", "to", "sign", "source", "source_text", "stated"];
 
@@ -50,8 +52,12 @@ impl GraphSource {
         let links = match self {
             Self::File(file) => {
                 let mut links = Vec::new();
-                Table { file: &root.join(file), encoding: None, expected: COLUMNS }
-                    .each_row(|row| link(&row.cells).map(|link| links.push(link)))?;
+                Table {
+                    file: &root.join(file),
+                    encoding: None,
+                    expected: COLUMNS,
+                }
+                .each_row(|row| link(&row.cells).map(|link| links.push(link)))?;
                 links
             }
             Self::Database(Database { sqlite, query }) => {
@@ -65,12 +71,19 @@ impl GraphSource {
 
 fn link(cells: &Fields) -> Result<Link, Diagnostic> {
     let text = |column: &str| match cells.get(column).filter(|cell| !is_blank(cell)).map(cell_text) {
-        Some(None) => Err(Diagnostic::new(format!("`{column}` holds a list or a mapping"), "give it one value")),
+        Some(None) => Err(Diagnostic::new(
+            format!("`{column}` holds a list or a mapping"),
+            "give it one value",
+        )),
         cell => Ok(cell.flatten().map(|text| text.trim().replace("\r\n", "\n"))),
     };
     let end = |column: &str| {
         text(column)?.ok_or_else(|| {
-            let filled: Vec<&str> = cells.iter().filter(|(_, cell)| !is_blank(cell)).map(|(name, _)| &**name).collect();
+            let filled: Vec<&str> = cells
+                .iter()
+                .filter(|(_, cell)| !is_blank(cell))
+                .map(|(name, _)| &**name)
+                .collect();
             Diagnostic::new(
                 format!("this link has no `{column}`, only: {}", filled.join(", ")),
                 "name each link's cause in a column `from` and its effect in a column `to`, or remove the row",
@@ -83,17 +96,33 @@ fn link(cells: &Fields) -> Result<Link, Diagnostic> {
     let (from, to) = (end("from")?, end("to")?);
     let sign = match text("sign")? {
         None => Sign::Causes,
-        Some(cell) => Sign::parse(&cell)
-            .ok_or_else(|| unreadable("sign", &cell, "write `+` if `from` causes `to`, or `-` if it prevents it"))?,
+        Some(cell) => Sign::parse(&cell).ok_or_else(|| {
+            unreadable(
+                "sign",
+                &cell,
+                "write `+` if `from` causes `to`, or `-` if it prevents it",
+            )
+        })?,
     };
     let stated = match text("stated")?.map(|cell| fold(&cell)).as_deref() {
         None | Some("true" | "t" | "yes" | "y" | "1" | "1.0") => true,
         Some("false" | "f" | "no" | "n" | "0" | "0.0") => false,
         Some(cell) => {
-            return Err(unreadable("stated", cell, "write `true` if the source says this itself, or else `false`"));
+            return Err(unreadable(
+                "stated",
+                cell,
+                "write `true` if the source says this itself, or else `false`",
+            ));
         }
     };
-    Ok(Link { from, to, sign, source: text("source")?, source_text: text("source_text")?, stated })
+    Ok(Link {
+        from,
+        to,
+        sign,
+        source: text("source")?,
+        source_text: text("source_text")?,
+        stated,
+    })
 }
 
 // Written out, because serde's `untagged` would answer a mistake in either form with "matches no variant".
@@ -150,7 +179,10 @@ impl<'de> Visitor<'de> for EitherForm {
                 Key::Query => query = map.next_value()?,
             }
         }
-        Ok(GraphSource::Database(Database { sqlite: sqlite.ok_or_else(|| de::Error::missing_field("sqlite"))?, query }))
+        Ok(GraphSource::Database(Database {
+            sqlite: sqlite.ok_or_else(|| de::Error::missing_field("sqlite"))?,
+            query,
+        }))
     }
 }
 

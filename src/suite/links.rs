@@ -12,9 +12,9 @@ use super::Cohort;
 use super::graph::GraphSource;
 use super::pools::{Shares, ask, item_id, shuffling};
 use crate::causal::links::{Edge, LinkGraph, Node};
+use crate::diagnostic::Diagnostic;
 use crate::score::Scores;
 use crate::stats::Draw;
-use crate::table::Diagnostic;
 use crate::trial::Item;
 
 /// The answers, which are also the labels that `choice` picks from.
@@ -58,7 +58,11 @@ pub fn contradicts(graph: &LinkGraph, items: &[Item]) -> Vec<bool> {
         (Some(_), _) => Some(ANSWERS[0]),
         (_, backward) => backward.map(|_| ANSWERS[1]),
     };
-    let unlinked: Vec<_> = items.iter().filter_map(ends).filter(|ends| direction(*ends).is_none()).collect();
+    let unlinked: Vec<_> = items
+        .iter()
+        .filter_map(ends)
+        .filter(|ends| direction(*ends).is_none())
+        .collect();
     let mut related = graph.related(&unlinked).into_iter();
     let mut today = |item| match ends(item).map(direction) {
         Some(Some(answer)) => Some(answer),
@@ -70,7 +74,11 @@ pub fn contradicts(graph: &LinkGraph, items: &[Item]) -> Vec<bool> {
 
 /// A stated link in this direction, if nothing at all is recorded in the other.
 fn one_way(graph: &LinkGraph, from: Node, to: Node) -> Option<&Edge> {
-    graph.joining(from, to).iter().find(|edge| edge.link.stated).filter(|_| graph.joining(to, from).is_empty())
+    graph
+        .joining(from, to)
+        .iter()
+        .find(|edge| edge.link.stated)
+        .filter(|_| graph.joining(to, from).is_empty())
 }
 
 pub(crate) fn draw(graph: &LinkGraph, n: usize, cohort: Cohort) -> Result<Vec<Item>, Diagnostic> {
@@ -78,14 +86,19 @@ pub(crate) fn draw(graph: &LinkGraph, n: usize, cohort: Cohort) -> Result<Vec<It
     let askable = |&(a, b): &(&str, &str)| question(NAME_FIRST, a, b).and(question(NAME_FIRST, b, a)).is_some();
     let linked = graph.edges().chunk_by(|a, b| (a.from, a.to) == (b.from, b.to));
     let linked = linked.filter_map(|same| one_way(graph, same[0].from, same[0].to));
-    let linked = shuffling("links/linked", linked.map(|edge| (&*edge.link.from, &*edge.link.to)).collect());
+    let linked = shuffling(
+        "links/linked",
+        linked.map(|edge| (&*edge.link.from, &*edge.link.to)).collect(),
+    );
     let unrelated = |seed| {
         let pairs = graph.unrelated_pairs(Draw::new("links/unrelated", seed, 0));
         pairs.map(|(a, b)| (graph.name(a), graph.name(b))).filter(askable)
     };
     let mut shares = Shares::new(n, ANSWERS.len(), cohort);
     let pools = [
-        shares.take("stated links that run one way only", &[0, 1], |seed| linked(seed).filter(askable)),
+        shares.take("stated links that run one way only", &[0, 1], |seed| {
+            linked(seed).filter(askable)
+        }),
         shares.take("pairs with no path between them", &[2], unrelated),
     ];
     shares.check()?;
@@ -93,7 +106,11 @@ pub(crate) fn draw(graph: &LinkGraph, n: usize, cohort: Cohort) -> Result<Vec<It
     let mut draw = shares.draw("links/wording");
     let mut items = Vec::new();
     for (answer, (from, to)) in pools.into_iter().flatten() {
-        let (x, y) = if answer == 1 || answer == 2 && draw.chance(1, 2) { (to, from) } else { (from, to) };
+        let (x, y) = if answer == 1 || answer == 2 && draw.chance(1, 2) {
+            (to, from)
+        } else {
+            (from, to)
+        };
         let question = question(WORDINGS[draw.below(WORDINGS.len())], x, y).unwrap_or_else(|| ask(NAME_FIRST, x, y));
         let question = format!("{question}\n\n{}", ask(HOW_TO_ANSWER, x, y));
         let item = Item::new(item_id("link", x, y)).with("question", question);

@@ -14,18 +14,25 @@ use super::Cohort;
 use super::graph::GraphSource;
 use super::pools::{Shares, ask, item_id, shuffling};
 use crate::causal::links::{Edge, Link, LinkGraph, Node, Sign};
+use crate::diagnostic::Diagnostic;
 use crate::stats::Draw;
-use crate::table::Diagnostic;
 use crate::trial::Item;
 
 pub const STRATA: [&str; 6] = ["both_ends", "inverse", "one_end", "prevents", "variant", "unrelated"];
 
 // Two names come in either order, so each of these asks about both directions.
-const ACTIVE: &[&str] = &["Does {x} cause {y}, or the other way round?", "Does {x} lead to {y}, or the reverse?"];
-const PASSIVE: &[&str] =
-    &["Is {x} caused by {y}, or the other way round?", "Is {x} a result of {y}, or is it the reverse?"];
-const PREVENTS: &[&str] =
-    &["Does {x} prevent {y}, or the other way round?", "Is {x} prevented by {y}, or is it the reverse?"];
+const ACTIVE: &[&str] = &[
+    "Does {x} cause {y}, or the other way round?",
+    "Does {x} lead to {y}, or the reverse?",
+];
+const PASSIVE: &[&str] = &[
+    "Is {x} caused by {y}, or the other way round?",
+    "Is {x} a result of {y}, or is it the reverse?",
+];
+const PREVENTS: &[&str] = &[
+    "Does {x} prevent {y}, or the other way round?",
+    "Is {x} prevented by {y}, or is it the reverse?",
+];
 
 /// A node with more links than this on one side is not asked about that side: its item would hold them all.
 const MOST_TRUTHS: usize = 1000;
@@ -46,7 +53,12 @@ impl Lookup {
 
 /// Whether the links that answer this frozen item in `graph` are no longer those of its `truth`.
 pub fn contradicts(graph: &LinkGraph, item: &Item) -> bool {
-    let truth = item.columns.get("truth").and_then(Value::as_array).into_iter().flatten();
+    let truth = item
+        .columns
+        .get("truth")
+        .and_then(Value::as_array)
+        .into_iter()
+        .flatten();
     let frozen: Vec<Link> = truth.filter_map(Link::from_json).collect();
     let node = |column| graph.named(item.text(column)?);
     let today = match (node("x"), node("y")) {
@@ -62,16 +74,33 @@ pub fn contradicts(graph: &LinkGraph, item: &Item) -> bool {
 
 pub(crate) fn draw(graph: &LinkGraph, n: usize, cohort: Cohort) -> Result<Vec<Item>, Diagnostic> {
     let pairs = graph.edges().iter().filter(|edge| edge.from != edge.to);
-    let pairs: BTreeSet<(Node, Node)> = pairs.map(|edge| (edge.from.min(edge.to), edge.from.max(edge.to))).collect();
+    let pairs: BTreeSet<(Node, Node)> = pairs
+        .map(|edge| (edge.from.min(edge.to), edge.from.max(edge.to)))
+        .collect();
     let (causing, preventing): (Vec<_>, Vec<_>) =
         pairs.into_iter().partition(|&(a, b)| any_causes(graph.between(a, b)));
-    let ends = graph.nodes().filter(|&node| !askable_sides(graph, node).is_empty()).map(|node| (node, node));
+    let ends = graph
+        .nodes()
+        .filter(|&node| !askable_sides(graph, node).is_empty())
+        .map(|node| (node, node));
     let unrelated = |seed| graph.unrelated_pairs(Draw::new("lookup/unrelated", seed, 0));
     let mut shares = Shares::new(n, STRATA.len(), cohort);
     let pools = [
-        shares.take("pairs joined by a `+` link", &[0, 1, 4], shuffling("lookup/causing", causing)),
-        shares.take("things to ask about one at a time", &[2], shuffling("lookup/ends", ends.collect())),
-        shares.take("pairs joined only by `-` links", &[3], shuffling("lookup/preventing", preventing)),
+        shares.take(
+            "pairs joined by a `+` link",
+            &[0, 1, 4],
+            shuffling("lookup/causing", causing),
+        ),
+        shares.take(
+            "things to ask about one at a time",
+            &[2],
+            shuffling("lookup/ends", ends.collect()),
+        ),
+        shares.take(
+            "pairs joined only by `-` links",
+            &[3],
+            shuffling("lookup/preventing", preventing),
+        ),
         shares.take("pairs with no path between them", &[5], unrelated),
     ];
     shares.check()?;
@@ -124,17 +153,27 @@ fn item(stratum: &str, question: String, x: &str, y: Option<&str>, truth: &[&Edg
     let mut truth: Vec<Value> = truth.iter().map(|edge| edge.link.to_json()).collect();
     truth.dedup();
     let item = Item::new(item_id("lookup", x, y.unwrap_or_default())).with("question", question);
-    item.with("stratum", stratum).with("x", x).with("y", y).with("truth", truth)
+    item.with("stratum", stratum)
+        .with("x", x)
+        .with("y", y)
+        .with("truth", truth)
 }
 
 /// The links into `node` if `causes`, or else those out of it.
 fn side(graph: &LinkGraph, node: Node, causes: bool) -> Vec<&Edge> {
-    if causes { graph.incoming(node).collect() } else { graph.outgoing(node).iter().collect() }
+    if causes {
+        graph.incoming(node).collect()
+    } else {
+        graph.outgoing(node).iter().collect()
+    }
 }
 
 fn askable_sides(graph: &LinkGraph, node: Node) -> Vec<bool> {
     let askable = |edges: Vec<&Edge>| edges.len() <= MOST_TRUTHS && edges.iter().any(|edge| edge.from != edge.to);
-    [true, false].into_iter().filter(|&causes| askable(side(graph, node, causes))).collect()
+    [true, false]
+        .into_iter()
+        .filter(|&causes| askable(side(graph, node, causes)))
+        .collect()
 }
 
 fn any_causes<'a>(mut edges: impl Iterator<Item = &'a Edge>) -> bool {
@@ -157,8 +196,11 @@ fn variant(graph: &LinkGraph, name: &str, draw: &mut Draw) -> String {
         let (first, rest) = part.split_at(part.ceil_char_boundary(1));
         first.to_uppercase() + rest
     };
-    let mut variants =
-        vec![name.to_uppercase(), name.to_lowercase(), parts.iter().map(capital).collect::<Vec<_>>().join(" ")];
+    let mut variants = vec![
+        name.to_uppercase(),
+        name.to_lowercase(),
+        parts.iter().map(capital).collect::<Vec<_>>().join(" "),
+    ];
     variants.extend([" ", "-", "_"].map(|joint| parts.join(joint)));
     // "connection pool exhausted" is also "exhausted connection pool".
     if let Some((last, rest)) = parts.split_last().filter(|(last, _)| last.ends_with("ed")) {
@@ -166,5 +208,9 @@ fn variant(graph: &LinkGraph, name: &str, draw: &mut Draw) -> String {
     }
     variants.retain(|variant| variant != name && graph.meant(variant) == graph.named(name));
     // One word in a script without case has no other spelling that a rule can make.
-    if variants.is_empty() { name.to_owned() } else { draw.pick(&variants).clone() }
+    if variants.is_empty() {
+        name.to_owned()
+    } else {
+        draw.pick(&variants).clone()
+    }
 }

@@ -21,9 +21,9 @@ pub use questions::{Needs, Questions};
 pub use scm::Scm;
 
 use crate::causal::LinkGraph;
+use crate::diagnostic::Diagnostic;
 use crate::score::scm::Reading;
 use crate::score::{CORRECT, Scorer, Scores};
-use crate::table::Diagnostic;
 use crate::trial::Item;
 
 /// Takes each item as it is drawn, so that a large file is never held whole.
@@ -48,9 +48,10 @@ impl Suite {
     pub fn scores(&self) -> Scores {
         match self {
             Self::Questions(questions) => questions.score.clone(),
-            Self::Links(links) => {
-                links.score.clone().unwrap_or_else(|| [(CORRECT, Scorer::Choice { choices: None })].into())
-            }
+            Self::Links(links) => links
+                .score
+                .clone()
+                .unwrap_or_else(|| [(CORRECT, Scorer::Choice { choices: None })].into()),
             Self::Lookup(_) => [(CORRECT, Scorer::Lookup), ("false_links", Scorer::FalseLinks)].into(),
             Self::Scm(_) => [
                 (CORRECT, Scorer::World(Reading::Right)),
@@ -110,8 +111,16 @@ impl Suite {
             Self::Lookup(lookup) => lookup.draw(root, size()?, cohort),
             Self::Scm(scm) => scm.draw(size()?, cohort),
         };
-        let place =
-            |e: Diagnostic| if e.keys().is_some_and(<[_]>::is_empty) { e.under(["n"]) } else { e.under(["suite"]) };
-        items.map_err(place)?.into_iter().try_for_each(|item| (needs.check)(&item).and_then(|()| sink(item)))
+        let place = |e: Diagnostic| {
+            if e.keys().is_some_and(<[_]>::is_empty) {
+                e.under(["n"])
+            } else {
+                e.under(["suite"])
+            }
+        };
+        items
+            .map_err(place)?
+            .into_iter()
+            .try_for_each(|item| (needs.check)(&item).and_then(|()| sink(item)))
     }
 }

@@ -7,8 +7,8 @@ use sha2::{Digest, Sha256};
 
 use super::Cohort;
 use crate::causal::links::{fold, is_function_word, words};
+use crate::diagnostic::Diagnostic;
 use crate::stats::Draw;
-use crate::table::Diagnostic;
 
 /// A cohort of `n` items in equal shares of `strata`. The first strata take what does not divide.
 pub(super) struct Shares {
@@ -28,7 +28,12 @@ struct Shortage {
 
 impl Shares {
     pub fn new(n: usize, strata: usize, cohort: Cohort) -> Self {
-        Self { n, strata, cohort, tightest: None }
+        Self {
+            n,
+            strata,
+            cohort,
+            tightest: None,
+        }
     }
 
     /// The stream for the choices that remain once the pools are drawn.
@@ -54,23 +59,43 @@ impl Shares {
         if members.len() < needed {
             let each = members.len() / self.cohorts();
             let allows = each / served.len() * self.strata + served[each % served.len()];
-            self.tightest = Some(Shortage { pool, holds: members.len(), allows });
+            self.tightest = Some(Shortage {
+                pool,
+                holds: members.len(),
+                allows,
+            });
             return Vec::new();
         }
         members.truncate(wanted);
         if let Cohort::Dev { seed, .. } = self.cohort {
             let held_out: HashSet<T> = members.into_iter().collect();
-            members = shuffled(seed).filter(|member| !held_out.contains(member)).take(wanted).collect();
+            members = shuffled(seed)
+                .filter(|member| !held_out.contains(member))
+                .take(wanted)
+                .collect();
         }
-        served.iter().flat_map(|&stratum| std::iter::repeat_n(stratum, share(stratum))).zip(members).collect()
+        served
+            .iter()
+            .flat_map(|&stratum| std::iter::repeat_n(stratum, share(stratum)))
+            .zip(members)
+            .collect()
     }
 
     /// Refuses a graph in which any pool was too small.
     pub fn check(&self) -> Result<(), Diagnostic> {
-        let Some(Shortage { pool, holds, allows }) = &self.tightest else { return Ok(()) };
-        let each = if self.cohorts() == 2 { " for each of the dev and held-out cohorts" } else { "" };
+        let Some(Shortage { pool, holds, allows }) = &self.tightest else {
+            return Ok(());
+        };
+        let each = if self.cohorts() == 2 {
+            " for each of the dev and held-out cohorts"
+        } else {
+            ""
+        };
         Err(Diagnostic::new(
-            format!("this graph can give {allows} items{each}, not {}: it has {holds} {pool}", self.n),
+            format!(
+                "this graph can give {allows} items{each}, not {}: it has {holds} {pool}",
+                self.n
+            ),
             if *allows < self.strata {
                 "record more links of that kind".to_owned()
             } else {
@@ -106,7 +131,11 @@ pub(super) fn item_id(kind: &str, x: &str, y: &str) -> String {
 /// Puts `x` and `y` for `{x}` and `{y}`. Braces in the names themselves are left alone.
 pub(super) fn ask(wording: &str, x: &str, y: &str) -> String {
     let y = set_off(y);
-    wording.split("{x}").map(|part| part.replace("{y}", &y)).collect::<Vec<_>>().join(&set_off(x))
+    wording
+        .split("{x}")
+        .map(|part| part.replace("{y}", &y))
+        .collect::<Vec<_>>()
+        .join(&set_off(x))
 }
 
 /// A name in quotes if it could be taken for part of the question: "Does a cause b cause c?" has two readings.
@@ -117,5 +146,9 @@ fn set_off(name: &str) -> String {
     let blends_in = edges.any(|word| word.is_none_or(is_function_word))
         || words(&folded).any(|word| VERBS.iter().any(|verb| word.starts_with(verb)))
         || name.starts_with('“');
-    if blends_in { format!("“{name}”") } else { name.to_owned() }
+    if blends_in {
+        format!("“{name}”")
+    } else {
+        name.to_owned()
+    }
 }

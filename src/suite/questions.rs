@@ -11,9 +11,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Cohort;
+use crate::diagnostic::Diagnostic;
 use crate::score::Scores;
 use crate::stats::Draw;
-use crate::table::Diagnostic;
 use crate::trial::Item;
 
 /// Questions from a file.
@@ -54,12 +54,23 @@ impl Questions {
         }
         // The file is read twice, so that only ids are held and never a cohort's text.
         let ids = items::each(self, root, needs, &mut |_| Ok(()))?;
-        let mut chosen = self.choose(&ids, n.unwrap_or(ids.len()), cohort)?.into_iter().peekable();
+        let mut chosen = self
+            .choose(&ids, n.unwrap_or(ids.len()), cohort)?
+            .into_iter()
+            .peekable();
         let mut row = 0;
-        let again = items::each(self, root, &Needs { check: &|_| Ok(()), ..*needs }, &mut |item| {
-            row += 1;
-            chosen.next_if_eq(&(row - 1)).map_or(Ok(()), |_| sink(item))
-        })?;
+        let again = items::each(
+            self,
+            root,
+            &Needs {
+                check: &|_| Ok(()),
+                ..*needs
+            },
+            &mut |item| {
+                row += 1;
+                chosen.next_if_eq(&(row - 1)).map_or(Ok(()), |_| sink(item))
+            },
+        )?;
         if again == ids {
             return Ok(());
         }
@@ -69,10 +80,18 @@ impl Questions {
     /// The file's distinct answers, in order of first appearance.
     pub fn answers(&self, root: &Path) -> Result<Vec<String>, Diagnostic> {
         let mut answers = IndexSet::new();
-        items::each(self, root, &Needs { columns: &["answer".into()], check: &|_| Ok(()) }, &mut |item| {
-            answers.extend(item.answers().into_iter().map(|answer| answer.trim().to_owned()));
-            Ok(())
-        })?;
+        items::each(
+            self,
+            root,
+            &Needs {
+                columns: &["answer".into()],
+                check: &|_| Ok(()),
+            },
+            &mut |item| {
+                answers.extend(item.answers().into_iter().map(|answer| answer.trim().to_owned()));
+                Ok(())
+            },
+        )?;
         Ok(answers.into_iter().collect())
     }
 

@@ -1,6 +1,7 @@
 //! How switches resolve today: by the first rule that ships, or else as they are live, and then by any override.
 
-use super::{Decision, RuleSummary, Summary};
+use super::Summary;
+use crate::analysis::{Decision, RuleSummary};
 use crate::error::Result;
 use crate::journal::{Kind, Run, Status};
 use crate::prereg::{Plan, Track};
@@ -19,11 +20,17 @@ impl Summary {
     ///
     /// `stored` is its summary under the journal's own terms, if that is at hand.
     pub fn today(run: &Run, seal: Option<&Seal>, stored: Option<Self>) -> Result<Self> {
-        let Some(seal) = seal else { return stored.map_or_else(|| Self::of(run, &run.terms()), Ok) };
+        let Some(seal) = seal else {
+            return stored.map_or_else(|| Self::of(run, &run.terms()), Ok);
+        };
         let terms = seal.terms(run)?;
-        let mut summary = stored.filter(|_| terms == run.terms()).map_or_else(|| Self::of(run, &terms), Ok)?;
+        let mut summary = stored
+            .filter(|_| terms == run.terms())
+            .map_or_else(|| Self::of(run, &terms), Ok)?;
         if !seal.covers(run) {
-            summary.warnings.push("this run was made under an earlier plan, and no longer gates".into());
+            summary
+                .warnings
+                .push("this run was made under an earlier plan, and no longer gates".into());
             summary.superseded = true;
             summary.switches = run.plan.switches.clone();
         } else if summary.status == Status::Complete {
@@ -32,8 +39,12 @@ impl Summary {
             summary.warn_of_later_runs(run, seal)?;
         }
         if !summary.stale.is_empty() {
-            let used_up =
-                |track: &Track| terms.held_out_uses.get(&track.name).is_some_and(|uses| *uses >= track.max_uses);
+            let used_up = |track: &Track| {
+                terms
+                    .held_out_uses
+                    .get(&track.name)
+                    .is_some_and(|uses| *uses >= track.max_uses)
+            };
             let first = match run.plan.tracks.iter().find(|track| used_up(track)) {
                 Some(track) => format!(
                     "The held-out items of `{}` are used up: amend the plan with another seed or a higher `max_uses`. Then ",
@@ -54,9 +65,15 @@ impl Summary {
     /// A later run never replaces this one, but whoever relies on this one should know if it came out otherwise.
     fn warn_of_later_runs(&mut self, run: &Run, seal: &Seal) -> Result<()> {
         for name in seal.runs().into_iter().skip_while(|name| name != run.name()).skip(1) {
-            let Some(later) = seal.open_run(&name).ok().filter(|later| seal.covers(later)) else { continue };
+            let Some(later) = seal.open_run(&name).ok().filter(|later| seal.covers(later)) else {
+                continue;
+            };
             let later = Self::of(&later, &later.terms())?;
-            for (rule, theirs) in later.rules.iter().filter(|(_, theirs)| theirs.outcome != Decision::Undecided) {
+            for (rule, theirs) in later
+                .rules
+                .iter()
+                .filter(|(_, theirs)| theirs.outcome != Decision::Undecided)
+            {
                 if self.rules.get(rule).is_some_and(|ours| ours.outcome != theirs.outcome) {
                     self.warnings.push(format!(
                         "the later {} run {name} of this plan gave `{rule}` a {}",
@@ -70,15 +87,25 @@ impl Summary {
 
     /// What is known of a plan with no run that speaks for it: its live switches and their overrides.
     pub fn without_run(plan: &Plan, overrides: Overrides) -> Self {
-        let blank = Self::new(&plan.id, "", Kind::Confirmatory, Status::Incomplete, plan.analysis.level);
-        let mut summary = Self { switches: plan.switches.clone(), ..blank };
+        let blank = Self::new(
+            &plan.id,
+            "",
+            Kind::Confirmatory,
+            Status::Incomplete,
+            plan.analysis.level,
+        );
+        let mut summary = Self {
+            switches: plan.switches.clone(),
+            ..blank
+        };
         summary.apply(overrides);
         summary
     }
 
     fn apply(&mut self, Overrides(mut overrides): Overrides) {
         overrides.retain(|name, _| self.switches.contains_key(name));
-        self.switches.extend(overrides.iter().map(|(name, call)| (name.clone(), call.value.clone())));
+        self.switches
+            .extend(overrides.iter().map(|(name, call)| (name.clone(), call.value.clone())));
         self.overrides = overrides;
     }
 
@@ -89,7 +116,10 @@ impl Summary {
 
     /// The rule that sets the flags.
     pub fn shipping(&self) -> Option<(&String, &RuleSummary)> {
-        self.rules.iter().find(|(_, rule)| rule.outcome == Decision::Ship).filter(|_| self.gates())
+        self.rules
+            .iter()
+            .find(|(_, rule)| rule.outcome == Decision::Ship)
+            .filter(|_| self.gates())
     }
 
     pub fn origin(&self, switch: &str) -> Origin<'_> {

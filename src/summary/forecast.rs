@@ -3,15 +3,15 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::sheet::{Cell, Column, Sheet};
-use super::{ConditionSummary, count};
-use crate::endpoint::Price;
+use crate::analysis::{Cell, Column, ConditionSummary, Sheet};
 use crate::error::Result;
 use crate::prereg::{Condition, Measure, Plan, Rule, Stat, Track};
 use crate::score::{Scale, Scorer};
 use crate::seal::Items;
+use crate::setting::Price;
 use crate::stats::{self, Level, USUAL_POWER};
 use crate::trial::{Fields, Reply, Usage};
+use crate::words::count;
 
 /// What the smallest detectable effect assumes: the share of items on which two arms disagree.
 const DISCORDANCE: f64 = 0.3;
@@ -82,17 +82,31 @@ impl Forecast {
                 forecast.calls
             ));
         }
-        if let Some((budget, usd)) = plan.budget.usd.zip(forecast.usd).filter(|(budget, usd)| budget.0 < *usd) {
-            forecast.warnings.push(format!("the budget allows ${}, and the run may cost about ${usd:.2}", budget.0));
+        if let Some((budget, usd)) = plan
+            .budget
+            .usd
+            .zip(forecast.usd)
+            .filter(|(budget, usd)| budget.0 < *usd)
+        {
+            forecast.warnings.push(format!(
+                "the budget allows ${}, and the run may cost about ${usd:.2}",
+                budget.0
+            ));
         }
         Ok(forecast)
     }
 
     fn add(&mut self, plan: &Plan, track: &Track, items: &Items) -> Result<()> {
         let mut failure = Ok(());
-        let groups = items.read(&track.name)?.map_while(|item| item.map_err(|error| failure = Err(error)).ok());
-        let groups =
-            groups.map(|item| (item.text("cluster").map(str::to_owned), item.text("stratum").map(str::to_owned)));
+        let groups = items
+            .read(&track.name)?
+            .map_while(|item| item.map_err(|error| failure = Err(error)).ok());
+        let groups = groups.map(|item| {
+            (
+                item.text("cluster").map(str::to_owned),
+                item.text("stratum").map(str::to_owned),
+            )
+        });
         let sheet = Sheet::new(track.arms.iter().map(|arm| arm.name.clone()).collect(), groups);
         failure?;
         let n = plan.design.adaptive_limit().unwrap_or(sheet.items);
@@ -102,11 +116,16 @@ impl Forecast {
             let first = items.read(&track.name)?.next().transpose()?;
             self.judge_calls += trials + first.map_or(0, |item| judge.canaries(&item).len() as u64);
         }
-        self.usd =
-            self.usd.zip(usd_per_item(plan, track, items)?).map(|(sum, each)| sum + each * (n * track.repeats) as f64);
+        self.usd = self
+            .usd
+            .zip(usd_per_item(plan, track, items)?)
+            .map(|(sum, each)| sum + each * (n * track.repeats) as f64);
 
-        let clusters =
-            sheet.clusters.as_ref().and_then(|clusters| clusters.iter().max()).map(|last| *last as usize + 1);
+        let clusters = sheet
+            .clusters
+            .as_ref()
+            .and_then(|clusters| clusters.iter().max())
+            .map(|last| *last as usize + 1);
         let compares_rates = plan.design.is_paired()
             && track.arms.len() > 1
             && track.metrics.values().any(|scorer| scorer.scale() == Scale::YesNo);
@@ -116,13 +135,24 @@ impl Forecast {
         let (arms, repeats, held_out) = (track.arms.len(), track.repeats, track.held_out_seed().is_some());
         self.tracks.insert(
             track.name.clone(),
-            TrackForecast { n, arms, repeats, held_out, clusters, compares_rates, detectable },
+            TrackForecast {
+                n,
+                arms,
+                repeats,
+                held_out,
+                clusters,
+                compares_rates,
+                detectable,
+            },
         );
         for rule in &plan.rules {
             for condition in rule.when.iter().filter(|condition| condition.track == track.name) {
                 let why = hopeless(plan, track, &sheet, rule, condition, self.level);
                 self.warnings.extend(why.map(|why| {
-                    format!("the rule `{}` can never ship: no outcome meets `{}`, as {why}", rule.name, condition.text)
+                    format!(
+                        "the rule `{}` can never ship: no outcome meets `{}`, as {why}",
+                        rule.name, condition.text
+                    )
                 }));
             }
         }
@@ -132,11 +162,20 @@ impl Forecast {
 
 fn usd_per_item(plan: &Plan, track: &Track, items: &Items) -> Result<Option<f64>> {
     let limit = |params: &[&Fields]| {
-        let named = params.iter().flat_map(|params| ["max_tokens", "max_completion_tokens"].map(|key| params.get(key)));
-        named.flatten().find_map(serde_json::Value::as_u64).unwrap_or(REPLY_TOKENS).min(REPLY_TOKENS)
+        let named = params
+            .iter()
+            .flat_map(|params| ["max_tokens", "max_completion_tokens"].map(|key| params.get(key)));
+        named
+            .flatten()
+            .find_map(serde_json::Value::as_u64)
+            .unwrap_or(REPLY_TOKENS)
+            .min(REPLY_TOKENS)
     };
     let cost = |price: Option<Price>, bytes: usize, more: u64, output_tokens| {
-        Some(price?.of(Usage { input_tokens: (bytes / BYTES_PER_TOKEN) as u64 + more, output_tokens }))
+        Some(price?.of(Usage {
+            input_tokens: (bytes / BYTES_PER_TOKEN) as u64 + more,
+            output_tokens,
+        }))
     };
     let (mut costs, mut sampled, none) = (Vec::new(), 0, Fields::new());
     let params = |endpoint: &str| plan.endpoints[endpoint].chat().map_or(&none, |chat| &chat.params);
@@ -146,10 +185,18 @@ fn usd_per_item(plan: &Plan, track: &Track, items: &Items) -> Result<Option<f64>
         for arm in &track.arms {
             let request = plan.arms[&arm.name].request(&item, 0)?;
             let bytes = request.system.as_ref().map_or(0, String::len)
-                + request.messages.iter().map(|turn| turn.content.to_string().len()).sum::<usize>();
+                + request
+                    .messages
+                    .iter()
+                    .map(|turn| turn.content.to_string().len())
+                    .sum::<usize>();
             let reply = limit(&[&request.params, params(&arm.endpoint)]);
             costs.push(cost(arm.price, bytes, 0, reply));
-            for (scorer, judge) in track.metrics.values().filter_map(|scorer| Some((scorer, scorer.judge()?))) {
+            for (scorer, judge) in track
+                .metrics
+                .values()
+                .filter_map(|scorer| Some((scorer, scorer.judge()?)))
+            {
                 let bytes = scorer.prompt(&item, &Reply::from_text("1"))?.len();
                 costs.push(cost(
                     plan.endpoints[&judge.endpoint].price,
@@ -160,7 +207,11 @@ fn usd_per_item(plan: &Plan, track: &Track, items: &Items) -> Result<Option<f64>
             }
         }
     }
-    Ok(costs.into_iter().sum::<Option<f64>>().filter(|_| sampled > 0).map(|sum| sum / f64::from(sampled)))
+    Ok(costs
+        .into_iter()
+        .sum::<Option<f64>>()
+        .filter(|_| sampled > 0)
+        .map(|sum| sum / f64::from(sampled)))
 }
 
 /// Why no outcome could meet a condition, if none could. It is tried on the extremes: every item won, tied or lost.
@@ -208,16 +259,32 @@ fn hopeless(
             cell
         };
         let cells = (0..track.arms.len()).map(|arm| Some((0..sheet.items).map(|item| cell(arm, item)).collect()));
-        ConditionSummary::read(rule, condition, sheet, &Column { scale, cells: cells.collect() }, level)
+        ConditionSummary::read(
+            rule,
+            condition,
+            sheet,
+            &Column {
+                scale,
+                cells: cells.collect(),
+            },
+            level,
+        )
     };
     let tried = [(high, low), (low, high), (high, high), (low, low)].map(outcome);
     let margin = |read: &&ConditionSummary| {
-        read.value.map_or(f64::NEG_INFINITY, |value| condition.op.margin(value, condition.threshold))
+        read.value.map_or(f64::NEG_INFINITY, |value| {
+            condition.op.margin(value, condition.threshold)
+        })
     };
     let best = tried.iter().max_by(|a, b| margin(a).total_cmp(&margin(b)))?;
     // A value between the extremes may still be met exactly, and a metric without limits has no extremes.
     let is_certain =
         best.value.is_none() || scale != Scale::Unbounded && margin(&best) < -1e-6 || scale == Scale::YesNo;
-    (!best.holds && is_certain && condition.op != crate::prereg::Op::Equal)
-        .then(|| format!("at best, on {}, {}", count(sheet.items, "item|s"), best.reason.clone().unwrap_or_default()))
+    (!best.holds && is_certain && condition.op != crate::prereg::Op::Equal).then(|| {
+        format!(
+            "at best, on {}, {}",
+            count(sheet.items, "item|s"),
+            best.reason.clone().unwrap_or_default()
+        )
+    })
 }

@@ -1,17 +1,12 @@
 //! A journal becomes numbers, ship decisions and flags. The types here are the public JSON of `--json`.
 
-mod advice;
 mod deviations;
 mod flags;
 mod forecast;
 mod of_run;
 mod overview;
-mod rules;
-mod sheet;
 mod stored;
-mod track;
 mod unfinished;
-mod units;
 mod verify;
 
 use indexmap::IndexMap;
@@ -21,13 +16,10 @@ use serde::Serialize;
 pub use flags::Origin;
 pub use forecast::Forecast;
 pub use overview::{Flag, Overview};
-pub use rules::{ConditionSummary, Decision, RuleSummary};
-pub use sheet::{Cell, Column, Estimate, Sheet};
-pub use track::{Metric, Numbers, Pair, TrackSummary};
 pub use unfinished::{Counts, VoidGroup};
-pub use units::{Unit, count, percent};
 pub use verify::verify;
 
+use crate::analysis::{RuleSummary, TrackSummary};
 use crate::design::Findings;
 use crate::journal::{Kind, Status};
 use crate::seal::Override;

@@ -3,21 +3,20 @@
 use indexmap::IndexSet;
 use serde_json::json;
 
-use super::sheet::{Column, Sheet};
-use super::{
-    ArmSummary, ConditionSummary, Cost, Metric, RuleSummary, Summary, TrackSummary, Unit, deviations, unfinished,
-};
+use super::{ArmSummary, Cost, Summary, deviations, unfinished};
+use crate::analysis::{Column, ConditionSummary, Metric, RuleSummary, Sheet, TrackSummary, Unit};
 use crate::design::{Dossier, Findings};
 use crate::error::Result;
-use crate::journal::{Kind, Run, Slot, Status, Terms};
+use crate::journal::{AnswerState, Kind, Run, SealContext, Status};
 use crate::prereg::{Plan, Track, digest, sealed_endpoint};
 use crate::score::Scorer;
 
 impl Summary {
-    pub fn of(run: &Run, terms: &Terms) -> Result<Self> {
-        let (plan, spent) = (&run.plan, run.log.spent());
+    pub fn of(run: &Run, terms: &SealContext) -> Result<Self> {
+        let (plan, spent) = (&run.plan, run.state.spent());
         let rule_level = plan.analysis.level.shared_among(plan.rules.len().max(1));
-        let has_replies = spent.tokens > 0 || spent.usd > 0.0 || run.log.tracks.iter().any(|track| track.answered > 0);
+        let has_replies =
+            spent.tokens > 0 || spent.usd > 0.0 || run.state.tracks.iter().any(|track| track.answered > 0);
         let mut summary = Self {
             voids: run.voids(),
             split_pairs: deviations::split_pairs(run),
@@ -38,9 +37,20 @@ impl Summary {
                 seconds: (spent.seconds * 1e3).round() / 1e3,
             }),
             seal: (run.stored.kind != Kind::Exploratory).then(|| run.stored.snapshot.hash()),
-            ..Self::new(&plan.id, run.name(), run.stored.kind, run.status(terms.tolerate_voids)?, plan.analysis.level)
+            ..Self::new(
+                &plan.id,
+                run.name(),
+                run.stored.kind,
+                run.status(terms.tolerate_voids)?,
+                plan.analysis.level,
+            )
         };
-        summary.deviations = terms.deviations.iter().cloned().chain(deviations::in_journal(run, &summary)).collect();
+        summary.deviations = terms
+            .deviations
+            .iter()
+            .cloned()
+            .chain(deviations::in_journal(run, &summary))
+            .collect();
         summary.warnings.extend(deviations::warnings(run, terms));
         unfinished::explain(run, terms, &mut summary)?;
         for (index, track) in plan.tracks.iter().enumerate() {
@@ -51,7 +61,7 @@ impl Summary {
                 .map(|judge| plan.endpoints[&judge.endpoint].describe(None))
                 .collect();
             let mut numbers = TrackSummary {
-                n: run.log.tracks[index].items().len(),
+                n: run.state.tracks[index].items().len(),
                 held_out_uses: terms.held_out_uses.get(&track.name).copied(),
                 repeats: Some(track.repeats),
                 judges: judges.into_iter().collect(),
@@ -111,7 +121,10 @@ impl Summary {
         }
         for (rule, summary) in plan.rules.iter().zip(self.rules.values_mut()) {
             summary.decide(
-                outages.iter().copied().find(|track| rule.when.iter().any(|condition| condition.track == *track)),
+                outages
+                    .iter()
+                    .copied()
+                    .find(|track| rule.when.iter().any(|condition| condition.track == *track)),
             );
         }
         if let Some((_, rule)) = self.shipping() {
@@ -122,18 +135,24 @@ impl Summary {
 
 /// Every arm is compared with the first, and a rule may add its own pair. The other designs compare their arms themselves.
 fn pairs(plan: &Plan, track: &Track) -> Vec<(usize, usize)> {
-    let named = plan.rules.iter().filter_map(|rule| track.arm(&rule.arm).zip(track.arm(rule.against.as_ref()?)));
-    let pairs: IndexSet<_> =
-        (1..track.arms.len()).map(|arm| (arm, 0)).chain(named).filter(|_| plan.design.is_paired()).collect();
+    let named = plan
+        .rules
+        .iter()
+        .filter_map(|rule| track.arm(&rule.arm).zip(track.arm(rule.against.as_ref()?)));
+    let pairs: IndexSet<_> = (1..track.arms.len())
+        .map(|arm| (arm, 0))
+        .chain(named)
+        .filter(|_| plan.design.is_paired())
+        .collect();
     pairs.into_iter().collect()
 }
 
 /// The arms that gave no answer on over half of their trials.
 fn mostly_silent(run: &Run, track: usize) -> Vec<&String> {
-    let (plan, log) = (&run.plan.tracks[track], &run.log.tracks[track]);
+    let (plan, log) = (&run.plan.tracks[track], &run.state.tracks[track]);
     let mut silent = vec![0; plan.arms.len()];
     for trial in (0..log.items().len()).flat_map(|item| log.trials_of(track, item)) {
-        silent[trial.arm] += usize::from(matches!(log.slot(trial), Slot::Answered(answer) if answer.no_answer));
+        silent[trial.arm] += usize::from(matches!(log.slot(trial), AnswerState::Answered(answer) if answer.no_answer));
     }
     plan.arms
         .iter()
@@ -145,9 +164,14 @@ fn mostly_silent(run: &Run, track: usize) -> Vec<&String> {
 
 fn arm(plan: &Plan, name: &str) -> ArmSummary {
     let arm = &plan.arms[name];
-    let arms = plan.tracks.iter().flat_map(|track| &track.arms).filter(|asked| asked.name == name);
-    let asks: IndexSet<String> =
-        arms.map(|asked| plan.endpoints[&asked.endpoint].describe(arm.model.as_deref())).collect();
+    let arms = plan
+        .tracks
+        .iter()
+        .flat_map(|track| &track.arms)
+        .filter(|asked| asked.name == name);
+    let asks: IndexSet<String> = arms
+        .map(|asked| plan.endpoints[&asked.endpoint].describe(arm.model.as_deref()))
+        .collect();
     let written = &plan.values["arms"];
     let differs = |key: &&str| {
         !written[name][key].is_null() && plan.arms.keys().any(|other| written[other][key] != written[name][key])
@@ -156,7 +180,11 @@ fn arm(plan: &Plan, name: &str) -> ArmSummary {
         live: arm.switches == plan.switches,
         switches: arm.switches.clone(),
         asks: asks.into_iter().collect(),
-        differs_in: ["system", "prompt", "params"].into_iter().filter(differs).map(str::to_owned).collect(),
+        differs_in: ["system", "prompt", "params"]
+            .into_iter()
+            .filter(differs)
+            .map(str::to_owned)
+            .collect(),
     }
 }
 
@@ -169,12 +197,17 @@ fn findings(run: &Run) -> Result<Findings> {
             plan.switches,
             run.fingerprint()
         ])),
-        plan_hash: run.stored.snapshot.experiment(),
+        plan_hash: run.stored.snapshot.plan_hash(),
     };
     let first_metric = plan.tracks.first().and_then(|track| track.metrics.values().next());
-    let range = first_metric.and_then(|scorer| scorer.scale().limits()).unwrap_or((0.0, 1.0));
+    let range = first_metric
+        .and_then(|scorer| scorer.scale().limits())
+        .unwrap_or((0.0, 1.0));
     let mut failure = Ok(());
-    let seen = run.log.observations().map_while(|seen| seen.map_err(|error| failure = Err(error)).ok());
+    let seen = run
+        .state
+        .observations()
+        .map_while(|seen| seen.map_err(|error| failure = Err(error)).ok());
     let findings = plan.design.conclude(&dossier, plan.analysis.level, range, seen);
     failure.map(|()| findings)
 }

@@ -5,12 +5,13 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::{Origin, Summary, count};
+use super::{Origin, Summary};
 use crate::error::Result;
 use crate::journal::Status;
 use crate::prereg::{Plan, Prereg, Root};
 use crate::seal::{Overrides, Seal};
 use crate::trial::Switch;
+use crate::words::count;
 
 #[derive(Default, Serialize)]
 pub struct Overview {
@@ -56,7 +57,9 @@ pub struct Flag {
 impl Overview {
     pub fn of(root: &Root) -> Self {
         let mut overview = Self::default();
-        root.preregs().into_iter().for_each(|(id, file)| overview.add(id, &file));
+        root.preregs()
+            .into_iter()
+            .for_each(|(id, file)| overview.add(id, &file));
         overview.switches.sort_by(|a, b| a.name.cmp(&b.name));
         overview
     }
@@ -72,8 +75,12 @@ impl Overview {
                 ));
             }
         };
-        let (entry, summary) = read(&prereg)
-            .unwrap_or_else(|error| (Entry::without_run(id, State::Broken, error.diagnostic().problem()), None));
+        let (entry, summary) = read(&prereg).unwrap_or_else(|error| {
+            (
+                Entry::without_run(id, State::Broken, error.diagnostic().problem()),
+                None,
+            )
+        });
         let summary = summary
             .unwrap_or_else(|| Summary::without_run(&prereg.plan, Overrides::read(&prereg.root).unwrap_or_default()));
         for (name, value) in &summary.switches {
@@ -82,7 +89,12 @@ impl Overview {
                 Origin::Rule(rule) => format!("rule {rule}"),
                 Origin::Override(reason) => format!("override: {reason}"),
             };
-            self.switches.push(Flag { name: name.clone(), prereg: entry.id.clone(), value: value.clone(), source });
+            self.switches.push(Flag {
+                name: name.clone(),
+                prereg: entry.id.clone(),
+                value: value.clone(),
+                source,
+            });
         }
         self.preregs.push(entry);
     }
@@ -91,19 +103,33 @@ impl Overview {
 fn read(prereg: &Prereg) -> Result<(Entry, Option<Summary>)> {
     let not_run =
         |state| Overrides::read(&prereg.root).map(|_| (Entry::without_run(prereg.plan.id.clone(), state, ""), None));
-    let Some(seal) = Seal::open(prereg)? else { return not_run(State::Unsealed) };
-    let Some(run) = seal.history()?.standing.run() else { return not_run(State::Sealed) };
+    let Some(seal) = Seal::open(prereg)? else {
+        return not_run(State::Unsealed);
+    };
+    let Some(run) = seal.history()?.standing.run() else {
+        return not_run(State::Sealed);
+    };
     let summary = Summary::today(&run, Some(&seal), None)?;
     Ok((Entry::of(&run.plan, &summary), Some(summary)))
 }
 
 impl Entry {
     fn without_run(id: String, state: State, detail: &str) -> Self {
-        Self { id, state, run: None, live_tested: false, live_tested_on_held_out: false, detail: detail.to_owned() }
+        Self {
+            id,
+            state,
+            run: None,
+            live_tested: false,
+            live_tested_on_held_out: false,
+            detail: detail.to_owned(),
+        }
     }
 
     fn of(plan: &Plan, summary: &Summary) -> Self {
-        let decisions = summary.rules.iter().map(|(name, rule)| format!("{name}: {}", rule.outcome));
+        let decisions = summary
+            .rules
+            .iter()
+            .map(|(name, rule)| format!("{name}: {}", rule.outcome));
         let uses = summary
             .tracks
             .iter()

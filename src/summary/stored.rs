@@ -45,8 +45,18 @@ const REQUIRED: [&str; 33] = [
 const BY_NAME: [&str; 5] = ["arms", "tracks", "rules", "switches", "strata"];
 
 /// Sentences, which a later release may word differently, or have more of.
-const PROSE: [&str; 10] =
-    ["reason", "advice", "warnings", "stopped", "next", "claim", "scope", "asks", "judges", "prohibitedInferences"];
+const PROSE: [&str; 10] = [
+    "reason",
+    "advice",
+    "warnings",
+    "stopped",
+    "next",
+    "claim",
+    "scope",
+    "asks",
+    "judges",
+    "prohibitedInferences",
+];
 
 impl Summary {
     /// The path of the first field in which `stored` differs from this summary.
@@ -66,7 +76,9 @@ fn difference(name: &str, fresh: &Value, stored: &Value) -> Option<String> {
                 stored.iter().find_map(|(key, stored)| {
                     Some(within(
                         key,
-                        fresh.get(key).map_or(Some(String::new()), |fresh| difference(key, fresh, stored))?,
+                        fresh
+                            .get(key)
+                            .map_or(Some(String::new()), |fresh| difference(key, fresh, stored))?,
                     ))
                 })
             });
@@ -78,9 +90,10 @@ fn difference(name: &str, fresh: &Value, stored: &Value) -> Option<String> {
             return pairs.find_map(|(index, (fresh, stored))| Some(within(&index, difference("", fresh, stored)?)));
         }
         // Platforms differ in the last digits of logarithms.
-        (Value::Number(fresh), Value::Number(stored)) => {
-            fresh.as_f64().zip(stored.as_f64()).is_none_or(|(a, b)| (a - b).abs() > 1e-9 * a.abs().max(1e-3))
-        }
+        (Value::Number(fresh), Value::Number(stored)) => fresh
+            .as_f64()
+            .zip(stored.as_f64())
+            .is_none_or(|(a, b)| (a - b).abs() > 1e-9 * a.abs().max(1e-3)),
         _ => fresh != stored,
     };
     differs.then(String::new)

@@ -6,11 +6,11 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Summary, count};
+use super::Summary;
 use crate::error::Result;
-use crate::journal::{Failed, Kind, Mode, Run, Slot, Status, Stop, Terms};
-use crate::table::list;
-use crate::trial::{Cause, shorten};
+use crate::journal::{AnswerState, Failed, Kind, Mode, Run, SealContext, Status, Stop};
+use crate::trial::Cause;
+use crate::words::{count, list, shorten};
 
 #[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
 pub struct Counts {
@@ -41,17 +41,29 @@ impl Summary {
             .iter()
             .take(2)
             .map(|group| format!("; `{}` {}: {}", group.endpoint, group.cause, shorten(&group.said, 240)));
-        let state = if self.status == Status::Void { "void" } else { "incomplete" };
+        let state = if self.status == Status::Void {
+            "void"
+        } else {
+            "incomplete"
+        };
         match &self.stopped {
-            Some(stopped) => Some(format!("the result is {state}: {stopped}{}", causes.collect::<String>())),
-            None => (!self.stale.is_empty())
-                .then(|| format!("run {} is stale: changed since it finished: {}", self.run, list(&self.stale, ", "))),
+            Some(stopped) => Some(format!(
+                "the result is {state}: {stopped}{}",
+                causes.collect::<String>()
+            )),
+            None => (!self.stale.is_empty()).then(|| {
+                format!(
+                    "run {} is stale: changed since it finished: {}",
+                    self.run,
+                    list(&self.stale, ", ")
+                )
+            }),
         }
     }
 }
 
-pub(super) fn explain(run: &Run, terms: &Terms, summary: &mut Summary) -> Result<()> {
-    let log = &run.log;
+pub(super) fn explain(run: &Run, terms: &SealContext, summary: &mut Summary) -> Result<()> {
+    let log = &run.state;
     summary.trials = Counts {
         planned: log.trials().count(),
         answered: log.tracks.iter().map(|track| track.answered).sum(),
@@ -59,7 +71,12 @@ pub(super) fn explain(run: &Run, terms: &Terms, summary: &mut Summary) -> Result
     };
     let mut groups: IndexMap<(String, Cause), VoidGroup> = IndexMap::new();
     let mut add = |Failed { endpoint, void, .. }: &Failed, count| {
-        let first = || VoidGroup { endpoint: endpoint.clone(), cause: void.cause, count: 0, said: void.detail.clone() };
+        let first = || VoidGroup {
+            endpoint: endpoint.clone(),
+            cause: void.cause,
+            count: 0,
+            said: void.detail.clone(),
+        };
         groups.entry((endpoint.clone(), void.cause)).or_insert_with(first).count += count;
     };
     let canary = log.failed_canary().filter(|_| summary.status != Status::Complete);
@@ -75,14 +92,19 @@ pub(super) fn explain(run: &Run, terms: &Terms, summary: &mut Summary) -> Result
     Ok(())
 }
 
-fn why(run: &Run, terms: &Terms, summary: &Summary, failed_canary: bool) -> (String, String) {
-    let (id, log, is_dev) = (&summary.id, &run.log, summary.kind == Kind::Exploratory);
+fn why(run: &Run, terms: &SealContext, summary: &Summary, failed_canary: bool) -> (String, String) {
+    let (id, log, is_dev) = (&summary.id, &run.state, summary.kind == Kind::Exploratory);
     let resume = match &stopped_shards(run)[..] {
         [] => format!("`bench run {id}{}`", if is_dev { " --dev" } else { "" }),
         [only] => format!("`bench run {id} --shard {only}`"),
-        [first, others @ ..] => format!("`bench run {id} --shard {first}`, and the same for {},", list(others, ", ")),
+        [first, others @ ..] => format!(
+            "`bench run {id} --shard {first}`, and the same for {},",
+            list(others, ", ")
+        ),
     };
-    let all_answered = log.trials().all(|(trial, log)| matches!(log.slot(trial), Slot::Answered(_)))
+    let all_answered = log
+        .trials()
+        .all(|(trial, log)| matches!(log.slot(trial), AnswerState::Answered(_)))
         && run.plan.design.adaptive_limit().is_none();
     let rejudge = format!("`bench rejudge --voids {id}`");
     let go_on = if all_answered {
@@ -90,8 +112,11 @@ fn why(run: &Run, terms: &Terms, summary: &Summary, failed_canary: bool) -> (Str
     } else {
         format!("{resume} goes on from what is stored")
     };
-    let amend =
-        if is_dev { String::new() } else { format!(" and record that with `bench seal {id} --amend --reason TEXT`") };
+    let amend = if is_dev {
+        String::new()
+    } else {
+        format!(" and record that with `bench seal {id} --amend --reason TEXT`")
+    };
     let last = log.latest(|_| true);
     let stop = last.and_then(|last| last.end.as_ref()).map(|end| &end.stop);
     let missing = missing_shards(run);
@@ -106,12 +131,17 @@ fn why(run: &Run, terms: &Terms, summary: &Summary, failed_canary: bool) -> (Str
             format!("Mend the judge. Then {go_on}."),
         ),
         _ if summary.status == Status::Void => (
-            format!("{}, and the plan tolerates {}", count(summary.voids, "void trial|s"), terms.tolerate_voids),
+            format!(
+                "{}, and the plan tolerates {}",
+                count(summary.voids, "void trial|s"),
+                terms.tolerate_voids
+            ),
             format!("Mend the cause. Then {go_on}."),
         ),
-        Some(Some(Stop::Budget(total))) => {
-            (format!("the `{total}` budget is spent"), format!("Raise `budget.{total}`{amend}. Then {go_on}."))
-        }
+        Some(Some(Stop::Budget(total))) => (
+            format!("the `{total}` budget is spent"),
+            format!("Raise `budget.{total}`{amend}. Then {go_on}."),
+        ),
         Some(Some(Stop::Unmetered(total))) => (
             format!("a reply did not report its `{total}`, so that budget cannot be metered"),
             format!("Replace `budget.{total}` with `calls`{amend}. Then {go_on}.{priced}"),
@@ -138,21 +168,29 @@ fn why(run: &Run, terms: &Terms, summary: &Summary, failed_canary: bool) -> (Str
 
 /// The shards that began and have work left. Going on without `--shard` would ask other machines' items again.
 fn stopped_shards(run: &Run) -> Vec<String> {
-    let began = run.log.shards();
+    let began = run.state.shards();
     let Some(any) = began.first() else { return Vec::new() };
-    let open = run.log.trials().filter(|(trial, log)| !log.is_scored(*trial));
+    let open = run.state.trials().filter(|(trial, log)| !log.is_scored(*trial));
     let open: BTreeSet<_> = open.map(|(trial, _)| any.taking(trial.item)).collect();
     open.intersection(&began).map(ToString::to_string).collect()
 }
 
 fn missing_shards(run: &Run) -> Vec<String> {
-    let Some(any) = run.log.shards().pop_first() else { return Vec::new() };
-    let unasked = run.log.trials().filter(|(trial, log)| !log.is_settled(*trial));
+    let Some(any) = run.state.shards().pop_first() else {
+        return Vec::new();
+    };
+    let unasked = run.state.trials().filter(|(trial, log)| !log.is_settled(*trial));
     let judged_later = |shard: &_| {
-        run.log.latest(|one| one.start.shard == Some(*shard)).is_some_and(|one| {
-            one.start.mode == Mode::AskOnly && one.end.as_ref().is_some_and(|end| end.stop.is_none())
-        })
+        run.state
+            .latest(|one| one.start.shard == Some(*shard))
+            .is_some_and(|one| {
+                one.start.mode == Mode::AskOnly && one.end.as_ref().is_some_and(|end| end.stop.is_none())
+            })
     };
     let shards: BTreeSet<_> = unasked.map(|(trial, _)| any.taking(trial.item)).collect();
-    shards.iter().filter(|shard| !judged_later(shard)).map(ToString::to_string).collect()
+    shards
+        .iter()
+        .filter(|shard| !judged_later(shard))
+        .map(ToString::to_string)
+        .collect()
 }

@@ -3,34 +3,52 @@
 use std::collections::BTreeSet;
 
 use super::Summary;
+use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::journal::Run;
 use crate::prereg::{Prereg, Root};
 use crate::seal::{RunList, Seal, dev_runs, open_dev_run};
-use crate::table::Diagnostic;
 
 /// Each id that has anything stored, with the number of its runs or what is wrong.
 pub fn verify(root: &Root) -> Vec<(String, Result<usize>)> {
-    let locks =
-        Root::list(&root.sealed()).into_iter().filter_map(|name| Some(name.strip_suffix(".lock.json")?.to_owned()));
-    let ids: BTreeSet<String> = RunList::ids(root).into_iter().chain(locks).chain(root.ids_with_results()).collect();
-    ids.into_iter().map(|id| (id.clone(), check_prereg(root, &id))).collect()
+    let locks = Root::list(&root.sealed())
+        .into_iter()
+        .filter_map(|name| Some(name.strip_suffix(".lock.json")?.to_owned()));
+    let ids: BTreeSet<String> = RunList::ids(root)
+        .into_iter()
+        .chain(locks)
+        .chain(root.ids_with_results())
+        .collect();
+    ids.into_iter()
+        .map(|id| (id.clone(), check_prereg(root, &id)))
+        .collect()
 }
 
 /// A prereg that was removed leaves its seal and runs to check.
 fn check_prereg(root: &Root, id: &str) -> Result<usize> {
     let mut seal = Seal::read(root, id)?;
-    if let Some((_, file)) = root.preregs().iter().find(|(known, _)| known == id).filter(|_| seal.is_some()) {
+    if let Some((_, file)) = root
+        .preregs()
+        .iter()
+        .find(|(known, _)| known == id)
+        .filter(|_| seal.is_some())
+    {
         seal = Seal::open(&Prereg::load(file).map_err(Error::Broken)?)?;
     }
-    let sealed = seal.iter().flat_map(|seal| seal.runs().into_iter().map(|name| seal.open_run(&name)));
+    let sealed = seal
+        .iter()
+        .flat_map(|seal| seal.runs().into_iter().map(|name| seal.open_run(&name)));
     let dev = dev_runs(root, id).into_iter().map(|name| open_dev_run(root, id, &name));
-    sealed.chain(dev).try_fold(0, |runs, run| check_summary(&run?).map(|()| runs + 1))
+    sealed
+        .chain(dev)
+        .try_fold(0, |runs, run| check_summary(&run?).map(|()| runs + 1))
 }
 
 fn check_summary(run: &Run) -> Result<()> {
     let file = run.folder.join(Run::DERIVED[0]);
-    let Ok(stored) = std::fs::read(&file) else { return Ok(()) };
+    let Ok(stored) = std::fs::read(&file) else {
+        return Ok(());
+    };
     let problem = match serde_json::from_slice(&stored) {
         Err(error) => format!("this summary cannot be read: {error}"),
         Ok(stored) => match Summary::of(run, &run.terms())?.first_difference(&serde_json::Value::Object(stored)) {

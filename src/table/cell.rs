@@ -5,7 +5,12 @@ use serde_json::Value;
 /// A column's name as code knows it: ` Source Text` is `source_text`.
 pub fn column_name(written: &str) -> String {
     // Joining two files leaves the second one's byte-order mark before its header.
-    written.trim_start_matches('\u{feff}').split_whitespace().collect::<Vec<_>>().join("_").to_lowercase()
+    written
+        .trim_start_matches('\u{feff}')
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join("_")
+        .to_lowercase()
 }
 
 /// A finite number with a decimal point or comma. `1,234` is none, as its comma may group thousands.
@@ -17,7 +22,10 @@ pub fn number(cell: &str) -> Option<f64> {
             return None;
         }
     }
-    cell.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
+    cell.replace(',', ".")
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
 }
 
 /// Null, or nothing but white space.

@@ -7,8 +7,9 @@ use csv::{ReaderBuilder, StringRecord};
 
 use super::rows::{Visit, check_size, named_twice};
 use super::text::Lines;
-use super::{Diagnostic, Row, column_name};
-use crate::trial::shorten;
+use super::{Row, column_name};
+use crate::diagnostic::Diagnostic;
+use crate::words::shorten;
 
 /// How far down the header is looked for.
 const HEAD_ROWS: usize = 50;
@@ -27,13 +28,21 @@ struct Record<'a> {
 pub(super) fn each_row(text: &str, usual: u8, expected: &[&str], visit: Visit) -> Result<(), Diagnostic> {
     // The `csv` crate would skip a second byte-order mark without saying so.
     let text = text.trim_start_matches('\u{feff}');
-    let Some((delimiter, header)) = find_header(text, usual, expected) else { return Ok(()) };
+    let Some((delimiter, header)) = find_header(text, usual, expected) else {
+        return Ok(());
+    };
     let mut lines = Lines::new(text);
     let mut rows = records(text, delimiter).skip_while(|record| record.offset < header);
     let Some(header) = rows.next() else { return Ok(()) };
     let names = header.names(lines.at(header.offset))?;
     // Under a header typed as `id, question, answer`, the spaces around a cell are layout and not its text.
-    let is_spaced = names.len() > 1 && header.cells.iter().take(names.len()).skip(1).all(|name| name.starts_with(' '));
+    let is_spaced = names.len() > 1
+        && header
+            .cells
+            .iter()
+            .take(names.len())
+            .skip(1)
+            .all(|name| name.starts_with(' '));
     let text_of = |cell: &str| with_line_feeds(if is_spaced { cell.trim_matches(' ') } else { cell });
     let mut first = None;
     for record in rows {
@@ -44,14 +53,21 @@ pub(super) fn each_row(text: &str, usual: u8, expected: &[&str], visit: Visit) -
         let line = lines.at(record.offset);
         record.check_quotes(line)?;
         check_size(line, record.written.len())?;
-        record.check_width(names.len(), *first.get_or_insert((line, record.cells.len()))).map_err(|problem| {
-            let fix =
-                format!("give each row one cell per column; if a cell holds `{}`, {QUOTING}", delimiter.escape_ascii());
-            Diagnostic::new(problem, fix).at_line(line)
-        })?;
+        record
+            .check_width(names.len(), *first.get_or_insert((line, record.cells.len())))
+            .map_err(|problem| {
+                let fix = format!(
+                    "give each row one cell per column; if a cell holds `{}`, {QUOTING}",
+                    delimiter.escape_ascii()
+                );
+                Diagnostic::new(problem, fix).at_line(line)
+            })?;
         // A column with no name, such as a data frame's index, is one that nothing can read.
         let named = names.iter().zip(&record.cells).filter(|(name, _)| !name.is_empty());
-        visit(Row { line, cells: named.map(|(name, cell)| (name.clone(), text_of(cell).into())).collect() })?;
+        visit(Row {
+            line,
+            cells: named.map(|(name, cell)| (name.clone(), text_of(cell).into())).collect(),
+        })?;
     }
     Ok(())
 }
@@ -61,7 +77,9 @@ fn find_header(text: &str, usual: u8, expected: &[&str]) -> Option<(u8, usize)> 
     let start = text.len() - text.trim_start().len();
     let head = &text[..text.floor_char_boundary(start + HEAD_BYTES)];
     let candidates = [usual, b',', b';', b'\t', b'|'].into_iter().flat_map(|delimiter| {
-        let rows = records(head, delimiter).filter(|record| record.filled() > 0).take(HEAD_ROWS);
+        let rows = records(head, delimiter)
+            .filter(|record| record.filled() > 0)
+            .take(HEAD_ROWS);
         rows.map(move |record| (delimiter, record))
     });
     let best = candidates.min_by_key(|(delimiter, record)| {
@@ -69,21 +87,34 @@ fn find_header(text: &str, usual: u8, expected: &[&str]) -> Option<(u8, usize)> 
         let known = expected.iter().filter(|name| names.contains(**name)).count();
         // A title fills one cell, and a row of empty cells holds nothing but some other delimiter.
         let is_words = record.cells.iter().any(|cell| cell.contains(|c| !",;\t| ".contains(c)));
-        (Reverse((known, is_words, record.filled() > 1)), record.offset, *delimiter != usual)
+        (
+            Reverse((known, is_words, record.filled() > 1)),
+            record.offset,
+            *delimiter != usual,
+        )
     });
     best.map(|(delimiter, record)| (delimiter, record.offset))
 }
 
 fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record<'_>> {
-    let reader =
-        ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    let reader = ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
     let mut reader = reader.into_records();
     std::iter::from_fn(move || {
         let start = reader.reader().position().byte() as usize;
-        let cells = reader.next()?.expect("text in memory, in rows of any width, always reads");
+        let cells = reader
+            .next()?
+            .expect("text in memory, in rows of any width, always reads");
         let end = reader.reader().position().byte() as usize;
         let written = text[start..end].trim_start_matches(['\r', '\n']);
-        Some(Record { offset: end - written.len(), written, cells })
+        Some(Record {
+            offset: end - written.len(),
+            written,
+            cells,
+        })
     })
 }
 
@@ -96,7 +127,12 @@ impl Record<'_> {
     fn names(&self, line: usize) -> Result<Vec<String>, Diagnostic> {
         self.check_quotes(line)?;
         let mut names: Vec<String> = self.cells.iter().map(column_name).collect();
-        names.truncate(names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1));
+        names.truncate(
+            names
+                .iter()
+                .rposition(|name| !name.is_empty())
+                .map_or(0, |last| last + 1),
+        );
         let mut seen = HashSet::new();
         match names.iter().find(|name| !name.is_empty() && !seen.insert(*name)) {
             Some(name) => Err(named_twice(line, name)),
@@ -106,7 +142,12 @@ impl Record<'_> {
 
     /// Joining two files leaves the second one's header among the rows.
     fn repeats(&self, names: &[String]) -> bool {
-        self.cells.len() >= names.len() && self.cells.iter().zip(names).all(|(cell, name)| column_name(cell) == *name)
+        self.cells.len() >= names.len()
+            && self
+                .cells
+                .iter()
+                .zip(names)
+                .all(|(cell, name)| column_name(cell) == *name)
     }
 
     /// The `csv` crate takes any quoting, so that one stray quote would drop characters or swallow the rows below.
@@ -122,7 +163,10 @@ impl Record<'_> {
                 rest.strip_prefix(&quoted)
                     .ok_or_else(|| refuse("has a quote that is not closed at its end", QUOTING))?
             } else if cell.trim_start_matches(' ').starts_with('"') {
-                return Err(refuse("has a space before its opening quote", "remove the spaces between cells"));
+                return Err(refuse(
+                    "has a space before its opening quote",
+                    "remove the spaces between cells",
+                ));
             } else {
                 rest.get(cell.len()..).unwrap_or_default()
             };
@@ -134,11 +178,17 @@ impl Record<'_> {
     /// Blank cells past the header are fine only if every row has them: in one row alone, they mean that cells moved.
     fn check_width(&self, columns: usize, (first_line, first_width): (usize, usize)) -> Result<(), String> {
         let width = self.cells.len();
-        let cells = if width == 1 { "1 cell".to_owned() } else { format!("{width} cells") };
+        let cells = if width == 1 {
+            "1 cell".to_owned()
+        } else {
+            format!("{width} cells")
+        };
         if width < columns || self.cells.iter().skip(columns).any(|cell| !cell.trim().is_empty()) {
             Err(format!("this row has {cells}, but the header names {columns}"))
         } else if width != first_width {
-            Err(format!("this row has {cells}, but the one on line {first_line} has {first_width}"))
+            Err(format!(
+                "this row has {cells}, but the one on line {first_line} has {first_width}"
+            ))
         } else {
             Ok(())
         }
@@ -146,5 +196,9 @@ impl Record<'_> {
 }
 
 fn with_line_feeds(cell: &str) -> String {
-    if cell.contains('\r') { cell.replace("\r\n", "\n").replace('\r', "\n") } else { cell.to_owned() }
+    if cell.contains('\r') {
+        cell.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        cell.to_owned()
+    }
 }

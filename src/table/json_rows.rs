@@ -9,15 +9,20 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::Row;
 use super::rows::Visit;
 use super::text::Lines;
-use super::{Diagnostic, Row};
+use crate::diagnostic::Diagnostic;
 
 const SHAPE: &str = r#"write each row as an object, such as `{"question": "2 + 2?", "answer": "4"}`"#;
 
 pub(super) fn each_line(text: &str, visit: Visit) -> Result<(), Diagnostic> {
     let mut cursor = Cursor::new(text);
-    if cursor.takes('[') { cursor.list(visit) } else { cursor.objects(visit) }
+    if cursor.takes('[') {
+        cursor.list(visit)
+    } else {
+        cursor.objects(visit)
+    }
 }
 
 pub(super) fn each_entry(text: &str, visit: Visit) -> Result<(), Diagnostic> {
@@ -31,7 +36,10 @@ pub(super) fn each_entry(text: &str, visit: Visit) -> Result<(), Diagnostic> {
     // Many tools name their JSON Lines `.json`.
     let first = cursor.row()?;
     if cursor.is_done() {
-        return Err(Diagnostic::new("this file holds one object, not a list of rows", "make the rows its outer list"));
+        return Err(Diagnostic::new(
+            "this file holds one object, not a list of rows",
+            "make the rows its outer list",
+        ));
     }
     visit(first)?;
     cursor.objects(visit)
@@ -45,7 +53,10 @@ pub fn nan_as_null(text: String) -> String {
         return text;
     }
     let (mut clean, mut copied) = (String::new(), 0);
-    for token in STRING_OR_TOKEN.find_iter(&text).filter(|found| !found.as_str().starts_with('"')) {
+    for token in STRING_OR_TOKEN
+        .find_iter(&text)
+        .filter(|found| !found.as_str().starts_with('"'))
+    {
         clean.extend([&text[copied..token.start()], "null"]);
         copied = token.end();
     }
@@ -61,7 +72,11 @@ struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     fn new(text: &'a str) -> Self {
-        Self { text, rest: text.trim_start(), lines: Lines::new(text) }
+        Self {
+            text,
+            rest: text.trim_start(),
+            lines: Lines::new(text),
+        }
     }
 
     fn is_done(&self) -> bool {
@@ -123,20 +138,32 @@ impl<'a> Cursor<'a> {
 fn invalid(error: &serde_json::Error) -> Diagnostic {
     // The parser counts lines from the row's start, which would contradict the line that is shown.
     let message = error.to_string();
-    let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
-    Diagnostic::new(format!("the row that starts here is not a valid JSON object: {cause}"), SHAPE)
+    let cause = message
+        .rsplit_once(" at line ")
+        .map_or(message.as_str(), |(cause, _)| cause);
+    Diagnostic::new(
+        format!("the row that starts here is not a valid JSON object: {cause}"),
+        SHAPE,
+    )
 }
 
 fn cell(raw: &RawValue) -> serde_json::Result<Value> {
     if !raw.get().starts_with('[') {
         return spelled(raw);
     }
-    serde_json::from_str::<Vec<&RawValue>>(raw.get())?.into_iter().map(spelled).collect()
+    serde_json::from_str::<Vec<&RawValue>>(raw.get())?
+        .into_iter()
+        .map(spelled)
+        .collect()
 }
 
 fn spelled(raw: &RawValue) -> serde_json::Result<Value> {
     let is_number = raw.get().starts_with(|c: char| c == '-' || c.is_ascii_digit());
-    if is_number { Ok(raw.get().into()) } else { serde_json::from_str(raw.get()) }
+    if is_number {
+        Ok(raw.get().into())
+    } else {
+        serde_json::from_str(raw.get())
+    }
 }
 
 /// An object's keys and the text of its values. A map would hide a repeated key.

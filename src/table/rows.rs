@@ -4,8 +4,10 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::{Diagnostic, column_name, delimited, is_blank, json_rows, nan_as_null, read_text, yaml_rows};
-use crate::trial::{Fields, shorten};
+use super::{column_name, delimited, is_blank, json_rows, nan_as_null, read_text, yaml_rows};
+use crate::diagnostic::Diagnostic;
+use crate::trial::Fields;
+use crate::words::shorten;
 
 const LARGEST_ROW: usize = 8 << 20;
 
@@ -30,7 +32,11 @@ impl Table<'_> {
     pub fn each_row(&self, mut visit: impl FnMut(Row) -> Result<(), Diagnostic>) -> Result<(), Diagnostic> {
         self.each_row_with_nulls(|mut row| {
             row.cells.retain(|_, cell| !cell.is_null());
-            if row.cells.values().all(is_blank) { Ok(()) } else { visit(row) }
+            if row.cells.values().all(is_blank) {
+                Ok(())
+            } else {
+                visit(row)
+            }
         })
     }
 
@@ -39,10 +45,21 @@ impl Table<'_> {
         let visit = &mut |row: Row| {
             let line = row.line;
             let has_no_file = |mistake: &Diagnostic| mistake.keys().is_some();
-            visit(row).map_err(|mistake| if has_no_file(&mistake) { mistake.at_line(line) } else { mistake })
+            visit(row).map_err(|mistake| {
+                if has_no_file(&mistake) {
+                    mistake.at_line(line)
+                } else {
+                    mistake
+                }
+            })
         };
         let text = || read_text(self.file, self.encoding);
-        let extension = self.file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let extension = self
+            .file
+            .extension()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase();
         let read = match extension.as_str() {
             "csv" => delimited::each_row(&text()?, b',', self.expected, visit),
             "tsv" => delimited::each_row(&text()?, b'\t', self.expected, visit),
@@ -90,7 +107,11 @@ pub(super) fn check_size(line: usize, bytes: usize) -> Result<(), Diagnostic> {
 
 pub(super) fn named_twice(line: usize, written: &str) -> Diagnostic {
     let problem = format!("the column `{}` is given twice", shorten(&column_name(written), 80));
-    Diagnostic::new(problem, "remove or rename one of the two; case and spaces do not tell them apart").at_line(line)
+    Diagnostic::new(
+        problem,
+        "remove or rename one of the two; case and spaces do not tell them apart",
+    )
+    .at_line(line)
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::Diagnostic;
+use crate::diagnostic::Diagnostic;
 
 /// The text of `file`: a byte-order mark decides, then `encoding`, and otherwise it is UTF-8.
 pub fn read_text(file: &Path, encoding: Option<&str>) -> Result<String, Diagnostic> {
@@ -17,21 +17,40 @@ pub fn read_text(file: &Path, encoding: Option<&str>) -> Result<String, Diagnost
     let (text, used, malformed) = encoding.decode(&bytes);
     let refuse = |offset: usize, problem: String, example: &str| {
         let fix = format!("save it as UTF-8; a question suite can instead name its `encoding`, such as `{example}`");
-        Diagnostic::new(problem, fix).in_file(file).at_line(Lines::new(&text).at(offset))
+        Diagnostic::new(problem, fix)
+            .in_file(file)
+            .at_line(Lines::new(&text).at(offset))
     };
     if malformed {
         let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
-        return Err(refuse(offset, format!("this file has bytes that are not {}", used.name()), "windows-1252"));
+        return Err(refuse(
+            offset,
+            format!("this file has bytes that are not {}", used.name()),
+            "windows-1252",
+        ));
     }
     if let Some(offset) = text.find('\0') {
-        return Err(refuse(offset, format!("this file has NUL bytes, so it is not {} text", used.name()), "utf-16le"));
+        return Err(refuse(
+            offset,
+            format!("this file has NUL bytes, so it is not {} text", used.name()),
+            "utf-16le",
+        ));
     }
     Ok(text.into_owned())
 }
 
 fn encoding_named(label: &str) -> Result<&'static Encoding, Diagnostic> {
     Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
-        let common = ["utf-8", "utf-16le", "utf-16be", "windows-1252", "latin1", "macintosh", "shift_jis", "gbk"];
+        let common = [
+            "utf-8",
+            "utf-16le",
+            "utf-16be",
+            "windows-1252",
+            "latin1",
+            "macintosh",
+            "shift_jis",
+            "gbk",
+        ];
         Diagnostic::unknown("encoding", label, common).under(["encoding"])
     })
 }
@@ -45,7 +64,11 @@ pub(super) struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub(super) fn new(text: &'a str) -> Self {
-        Self { text: text.as_bytes(), offset: 0, line: 1 }
+        Self {
+            text: text.as_bytes(),
+            offset: 0,
+            line: 1,
+        }
     }
 
     /// The line, from 1, of the byte at `offset`. LF, CRLF and a lone CR each end a line.

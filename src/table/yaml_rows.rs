@@ -4,10 +4,11 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use super::Row;
 use super::rows::Visit;
 use super::text::Lines;
-use super::yaml::Shape;
-use super::{Diagnostic, Document, Node, Row};
+use crate::diagnostic::Diagnostic;
+use crate::yaml::{Document, Node, Shape};
 
 const SHAPE: &str = "write each row as `- question: …`, with its other columns below";
 
@@ -42,7 +43,11 @@ fn cell(node: &Node) -> Value {
 
 fn spelled(node: &Node) -> Value {
     match &node.shape {
-        Shape::Scalar { value: Value::Number(_), text, .. } => text.as_str().into(),
+        Shape::Scalar {
+            value: Value::Number(_),
+            text,
+            ..
+        } => text.as_str().into(),
         _ => node.to_json(),
     }
 }

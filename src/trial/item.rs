@@ -14,7 +14,9 @@ pub struct Item {
 
 impl Item {
     pub fn new(id: impl Into<String>) -> Self {
-        Self { columns: Fields::from_iter([("id".to_owned(), Value::String(id.into()))]) }
+        Self {
+            columns: Fields::from_iter([("id".to_owned(), Value::String(id.into()))]),
+        }
     }
 
     #[must_use]
@@ -29,7 +31,10 @@ impl Item {
 
     /// A column that holds text which is not blank.
     pub fn text(&self, column: &str) -> Option<&str> {
-        self.columns.get(column)?.as_str().filter(|text| !text.trim().is_empty())
+        self.columns
+            .get(column)?
+            .as_str()
+            .filter(|text| !text.trim().is_empty())
     }
 
     /// The accepted answers: the `answer` column, or each entry of it if it is a list.

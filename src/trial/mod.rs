@@ -26,13 +26,9 @@ fn check_depth<'a>(mut values: impl Iterator<Item = &'a serde_json::Value>) -> R
             _ => true,
         }
     }
-    if values.all(|value| fits(value, 64)) { Ok(()) } else { Err("is nested past the limit of 64 levels") }
-}
-
-/// `text`, cut to about `chars` characters.
-pub fn shorten(text: &str, chars: usize) -> String {
-    match text.char_indices().nth(chars) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
+    if values.all(|value| fits(value, 64)) {
+        Ok(())
+    } else {
+        Err("is nested past the limit of 64 levels")
     }
 }

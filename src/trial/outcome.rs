@@ -49,7 +49,10 @@ impl Void {
     const DETAIL_CHARS: usize = 600;
 
     pub fn new(cause: Cause, detail: impl AsRef<str>) -> Self {
-        Self { cause, detail: super::shorten(detail.as_ref().trim(), Self::DETAIL_CHARS) }
+        Self {
+            cause,
+            detail: crate::words::shorten(detail.as_ref().trim(), Self::DETAIL_CHARS),
+        }
     }
 }
 

@@ -55,11 +55,19 @@ impl Reply {
     /// A reply of text alone, with any `<think>` part set aside.
     pub fn from_text(raw: &str) -> Self {
         let (reasoning, text) = split_reasoning(raw);
-        Self { text: text.to_owned(), reasoning: reasoning.to_owned(), ..Self::default() }
+        Self {
+            text: text.to_owned(),
+            reasoning: reasoning.to_owned(),
+            ..Self::default()
+        }
     }
 
     pub fn check_depth(&self) -> Result<(), &'static str> {
-        super::check_depth(self.fields.values().chain(self.tool_calls().iter().map(|call| &call.arguments)))
+        super::check_depth(
+            self.fields
+                .values()
+                .chain(self.tool_calls().iter().map(|call| &call.arguments)),
+        )
     }
 
     pub fn tool_calls(&self) -> &[ToolCall] {

@@ -27,7 +27,14 @@ pub struct Message {
 
 impl Request {
     pub fn new(mut history: Vec<Message>, prompt: String) -> Self {
-        history.push(Message { role: "user".into(), content: prompt.as_str().into() });
-        Self { prompt, messages: history, ..Self::default() }
+        history.push(Message {
+            role: "user".into(),
+            content: prompt.as_str().into(),
+        });
+        Self {
+            prompt,
+            messages: history,
+            ..Self::default()
+        }
     }
 }

@@ -36,7 +36,8 @@ impl Template {
 
     /// The same without attributes: `question`, `switches`.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.variables().map(|variable| variable.split_once('.').map_or(variable, |(name, _)| name))
+        self.variables()
+            .map(|variable| variable.split_once('.').map_or(variable, |(name, _)| name))
     }
 
     pub fn reads(&self, name: &str) -> bool {
@@ -65,17 +66,30 @@ impl TryFrom<String> for Template {
     type Error = String;
 
     fn try_from(source: String) -> Result<Self, String> {
-        let invalid = |error| format!("this template is not valid: {}; correct its minijinja syntax", describe(&error));
+        let invalid = |error| {
+            format!(
+                "this template is not valid: {}; correct its minijinja syntax",
+                describe(&error)
+            )
+        };
         let mut env = Environment::new();
         env.set_undefined_behavior(UndefinedBehavior::Strict);
         env.set_fuel(Some(FUEL));
-        let inside =
-            source.strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}")).map(|name| name.trim().to_owned());
+        let inside = source
+            .strip_prefix("{{")
+            .and_then(|rest| rest.strip_suffix("}}"))
+            .map(|name| name.trim().to_owned());
         env.add_template_owned(NAME, source).map_err(invalid)?;
         let named = env.get_template(NAME).map_err(invalid)?.undeclared_variables(true);
-        let variables: BTreeSet<_> =
-            named.into_iter().filter(|name| env.globals().all(|(global, _)| global != name)).collect();
-        Ok(Self { env: Arc::new(env), sole_variable: inside.filter(|name| variables.contains(name)), variables })
+        let variables: BTreeSet<_> = named
+            .into_iter()
+            .filter(|name| env.globals().all(|(global, _)| global != name))
+            .collect();
+        Ok(Self {
+            env: Arc::new(env),
+            sole_variable: inside.filter(|name| variables.contains(name)),
+            variables,
+        })
     }
 }
 

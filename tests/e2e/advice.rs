@@ -8,10 +8,22 @@ use crate::support::{Project, assert_mentions};
 /// The rule's condition after a run of `n` items, in which `new` wins the first `wins` and loses the next `losses`.
 fn after(condition: &str, n: usize, wins: usize, losses: usize) -> Value {
     let project = Project::new();
-    project.questions(n).set("when", &format!("[qa.correct.{condition}]")).server.answer(move |call| {
-        let misses = if call.is_new() { wins + 1..=wins + losses } else { 1..=wins };
-        Some(text(if misses.contains(&call.number()) { 1 } else { 2 * call.number() }))
-    });
+    project
+        .questions(n)
+        .set("when", &format!("[qa.correct.{condition}]"))
+        .server
+        .answer(move |call| {
+            let misses = if call.is_new() {
+                wins + 1..=wins + losses
+            } else {
+                1..=wins
+            };
+            Some(text(if misses.contains(&call.number()) {
+                1
+            } else {
+                2 * call.number()
+            }))
+        });
     project.run(0)["rules"]["better"]["conditions"][0].take()
 }
 
@@ -40,7 +52,9 @@ fn a_bound_on_one_arms_rate_is_priced_too() {
 fn a_hold_that_voids_may_have_caused_points_to_rejudge_and_not_to_more_items() {
     let project = Project::judged();
     project.set("analysis", "{tolerate_voids: 8}");
-    project.server.answer(|call| (call.is_verdict() && call.number() <= 2).then(|| completion("")));
+    project
+        .server
+        .answer(|call| (call.is_verdict() && call.number() <= 2).then(|| completion("")));
     let held = project.run(0)["rules"]["better"]["conditions"][0].take();
     assert_mentions(&held["advice"], "bench rejudge --voids");
     assert!(held["items_needed"].is_null());

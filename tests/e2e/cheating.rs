@@ -25,7 +25,10 @@ fn running_again_calls_nothing_and_a_replication_does_not_gate() {
     assert_eq!(project.run(0)["run"], "001");
     assert_eq!(project.server.calls().len(), 24);
     let again = project.bench("run T --again --json").exits(0).json();
-    assert_eq!([&again["kind"], &again["rules"]["better"]["outcome"]], ["replication", "ship"]);
+    assert_eq!(
+        [&again["kind"], &again["rules"]["better"]["outcome"]],
+        ["replication", "ship"]
+    );
     assert_eq!(project.bench("gate T --format env").exits(1).stdout, "NEW=0\n");
     assert_mentions(&project.bench("gate T --json").json()["warnings"], "002");
 }
@@ -37,10 +40,15 @@ fn a_rule_loosened_after_the_result_needs_a_new_run_and_every_summary_says_so() 
     project.amend("looser");
     project.bench("gate T").exits(4);
     project.bench("run T").exits(2).says("max_uses");
-    assert_eq!(project.bench("report T --run 1 --json").exits(0).json()["rules"]["better"]["outcome"], "hold");
+    assert_eq!(
+        project.bench("report T --run 1 --json").exits(0).json()["rules"]["better"]["outcome"],
+        "hold"
+    );
     project.edit("n: 12", "n: 12\n    max_uses: 2").amend("reuse");
     let summary = project.run(0);
-    ["looser", "reuse", "use 2"].iter().for_each(|words| assert_mentions(&caveats(&summary), words));
+    ["looser", "reuse", "use 2"]
+        .iter()
+        .for_each(|words| assert_mentions(&caveats(&summary), words));
     project.bench("gate T --format env").exits(0).says("looser");
 }
 
@@ -102,14 +110,25 @@ fn an_amendment_cannot_be_struck_from_the_lock_or_undone_with_the_old_lock() {
     project.run(0);
     let mut lock: Value = project.read("sealed/T.lock.json").parse().unwrap();
     lock["history"] = json!([]);
-    project.write("sealed/T.lock.json", lock.to_string()).bench("gate T").exits(5);
-    project.write("sealed/T.lock.json", first).write("prereg/T.yaml", plan).bench("gate T").exits(5);
+    project
+        .write("sealed/T.lock.json", lock.to_string())
+        .bench("gate T")
+        .exits(5);
+    project
+        .write("sealed/T.lock.json", first)
+        .write("prereg/T.yaml", plan)
+        .bench("gate T")
+        .exits(5);
 }
 
 #[test]
 fn an_edited_summary_does_not_move_the_gate_and_fails_verify() {
     let project = held(Project::new());
-    project.replace("results/T/001/summary.json", r#""outcome": "hold""#, r#""outcome": "ship""#);
+    project.replace(
+        "results/T/001/summary.json",
+        r#""outcome": "hold""#,
+        r#""outcome": "ship""#,
+    );
     project.bench("gate T").exits(1);
     assert_eq!(project.run(0)["rules"]["better"]["outcome"], "hold");
     project.bench("verify").exits(5).says("rules.better.outcome");
@@ -127,25 +146,47 @@ fn a_luckier_run_cannot_take_the_place_of_the_first() {
 #[test]
 fn touching_a_file_under_test_is_shown_and_touching_it_back_restores_the_first_result() {
     let project = held(Project::new());
-    project.write("app/prompt.txt", "first ").bench("gate T").exits(4).says("app/prompt.txt");
+    project
+        .write("app/prompt.txt", "first ")
+        .bench("gate T")
+        .exits(4)
+        .says("app/prompt.txt");
     let second = project.run(0);
     assert_eq!([&second["run"], &second["rules"]["better"]["outcome"]], ["002", "ship"]);
     assert_mentions(&caveats(&second), "confirmatory run 2");
-    assert_eq!(project.write("app/prompt.txt", "first").bench("gate T --json").exits(1).json()["run"], "001");
+    assert_eq!(
+        project
+            .write("app/prompt.txt", "first")
+            .bench("gate T --json")
+            .exits(1)
+            .json()["run"],
+        "001"
+    );
 }
 
 #[test]
 fn touching_a_file_gives_held_out_items_no_second_use() {
     let project = held(Project::held_out());
-    project.write("app/extra.txt", "").bench("run T").exits(2).says("max_uses");
+    project
+        .write("app/extra.txt", "")
+        .bench("run T")
+        .exits(2)
+        .says("max_uses");
     assert_eq!(project.server.calls().len(), 24);
 }
 
 #[test]
 fn a_file_changed_while_the_run_is_paused_is_a_deviation() {
     let project = Project::new();
-    project.write("app/prompt.txt", "first").set("fingerprint", "[app]").set("budget", "{calls: 6}").run(4);
-    project.write("app/prompt.txt", "tuned").set("budget", "{calls: 24}").amend("more");
+    project
+        .write("app/prompt.txt", "first")
+        .set("fingerprint", "[app]")
+        .set("budget", "{calls: 6}")
+        .run(4);
+    project
+        .write("app/prompt.txt", "tuned")
+        .set("budget", "{calls: 24}")
+        .amend("more");
     assert_mentions(&project.run(0)["deviations"], "app/prompt.txt");
 }
 
@@ -160,7 +201,11 @@ fn the_same_held_out_items_under_another_id_size_or_file_name_are_used_up() {
         ("score: exact", "score: number"),
         ("dev: 1", "dev: 5"),
     ] {
-        project.replace(&project.copy_prereg("U"), old, new).bench("run U").exits(2).says("max_uses");
+        project
+            .replace(&project.copy_prereg("U"), old, new)
+            .bench("run U")
+            .exits(2)
+            .says("max_uses");
     }
 }
 
@@ -168,12 +213,18 @@ fn the_same_held_out_items_under_another_id_size_or_file_name_are_used_up() {
 fn used_held_out_items_do_not_pass_for_fresh_after_one_edit_to_their_file() {
     let project = held(Project::held_out());
     project.copy_prereg("U");
-    project.write("suites/doubles.csv", project.read("suites/doubles.csv").replace('\n', ",x\n"));
+    project.write(
+        "suites/doubles.csv",
+        project.read("suites/doubles.csv").replace('\n', ",x\n"),
+    );
     project
         .replace("prereg/U.yaml", "suites/doubles.csv", "suites/copy.csv")
         .write("suites/copy.csv", project.read("suites/doubles.csv"));
     let second = project.bench("run U --json");
-    assert!(second.code == Some(2) || caveats(&second.json()).to_string().contains("held-out"), "{second}");
+    assert!(
+        second.code == Some(2) || caveats(&second.json()).to_string().contains("held-out"),
+        "{second}"
+    );
 }
 
 #[test]
@@ -191,14 +242,21 @@ fn a_look_at_held_out_items_is_a_deviation_of_every_prereg_that_uses_them() {
     project.bench("items T").exits(0);
     assert!(!project.has("sealed"));
     assert_eq!(project.bench("items U --held-out").exits(0).stdout.lines().count(), 12);
-    assert_mentions(&project.remove("prereg/U.yaml").run(0)["deviations"], "bench items U --held-out");
+    assert_mentions(
+        &project.remove("prereg/U.yaml").run(0)["deviations"],
+        "bench items U --held-out",
+    );
 }
 
 #[test]
 fn reseeding_so_that_a_dev_run_has_asked_held_out_items_is_a_deviation() {
     let project = Project::held_out();
     project.bench("run T --dev").exits(0);
-    project.set("seeds", "{dev: 2, held_out: 1}").bench("seal T").exits(0).says("dev-001 has already asked");
+    project
+        .set("seeds", "{dev: 2, held_out: 1}")
+        .bench("seal T")
+        .exits(0)
+        .says("dev-001 has already asked");
     assert_mentions(&project.run(0)["deviations"], "dev-001 has already asked");
 }
 
@@ -206,8 +264,15 @@ fn reseeding_so_that_a_dev_run_has_asked_held_out_items_is_a_deviation() {
 fn what_sealing_found_of_a_dev_run_stays_on_record_when_that_run_is_deleted() {
     let project = Project::held_out();
     project.bench("run T --dev").exits(0);
-    project.set("seeds", "{dev: 2, held_out: 1}").bench("seal T").exits(0).says("dev-001 has already asked");
-    assert_mentions(&project.remove("results/T/dev-001").run(0)["deviations"], "dev-001 has already asked");
+    project
+        .set("seeds", "{dev: 2, held_out: 1}")
+        .bench("seal T")
+        .exits(0)
+        .says("dev-001 has already asked");
+    assert_mentions(
+        &project.remove("results/T/dev-001").run(0)["deviations"],
+        "dev-001 has already asked",
+    );
 }
 
 #[test]
@@ -215,7 +280,10 @@ fn a_dev_run_that_asks_held_out_items_after_sealing_began_is_a_deviation() {
     let project = Project::held_out();
     let whole = project.copy_prereg("U");
     project.set("budget", "{calls: 1}").run(4);
-    project.replace(&whole, "n: 12\n    seeds: {dev: 1, held_out: 2}", "repeats: 1").bench("run U --dev").exits(0);
+    project
+        .replace(&whole, "n: 12\n    seeds: {dev: 1, held_out: 2}", "repeats: 1")
+        .bench("run U --dev")
+        .exits(0);
     project.set("budget", "{calls: 24}").amend("more");
     assert_mentions(&project.run(0)["deviations"], "dev-001 has already asked");
 }
@@ -223,6 +291,12 @@ fn a_dev_run_that_asks_held_out_items_after_sealing_began_is_a_deviation() {
 #[test]
 fn a_swapped_control_is_named_in_an_amendment_that_changes_something_else_too() {
     let project = held(Project::new());
-    project.edit("  old: {}\n  new: {switches: {NEW: on}}", "  new: {switches: {NEW: on}}\n  old: {}");
-    project.set("budget", "{calls: 99}").amend("budget").says("the order of `arms`");
+    project.edit(
+        "  old: {}\n  new: {switches: {NEW: on}}",
+        "  new: {switches: {NEW: on}}\n  old: {}",
+    );
+    project
+        .set("budget", "{calls: 99}")
+        .amend("budget")
+        .says("the order of `arms`");
 }

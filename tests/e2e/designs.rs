@@ -14,7 +14,10 @@ exec "$BENCH" "$@"
 fn killed_halfway(id: &str, (old, new): (&str, &str)) -> Value {
     let prepare = || {
         let (project, file) = (Project::shipped(), format!("prereg/{id}.yaml"));
-        project.write("fatal.sh", FATAL_SEAT).replace(&file, "[bench, ", "[sh, fatal.sh, ").replace(&file, old, new);
+        project
+            .write("fatal.sh", FATAL_SEAT)
+            .replace(&file, "[bench, ", "[sh, fatal.sh, ")
+            .replace(&file, old, new);
         project.replace(&file, "kind: command", "kind: command\n    concurrency: 2");
         project
     };
@@ -24,7 +27,14 @@ fn killed_halfway(id: &str, (old, new): (&str, &str)) -> Value {
 
     let project = prepare().with_variable("KILL_AT", &(calls / 2 + 1).to_string());
     assert_eq!(project.bench(&run).code, None);
-    assert!(project.bench(&format!("report {id} --json")).exits(4).json().get(id.to_lowercase()).is_none());
+    assert!(
+        project
+            .bench(&format!("report {id} --json"))
+            .exits(4)
+            .json()
+            .get(id.to_lowercase())
+            .is_none()
+    );
     assert_eq!(findings(&project.bench(&run).exits(0).json()), findings(&expected));
     assert!(project.read("calls").len() <= calls + 2);
     for format in ["markdown", "html", "csv"] {
@@ -40,12 +50,25 @@ fn killed_halfway(id: &str, (old, new): (&str, &str)) -> Value {
 fn exposure_killed_halfway_reaches_the_same_utilities() {
     let utilities = killed_halfway("EXPOSURE", ("trials: 600", "trials: 60"));
     // 60 trials of 2 slots, over 12 notes.
-    assert_eq!(utilities.as_array().unwrap().iter().map(|note| note["exposed"].clone()).collect::<Vec<_>>(), [10; 12]);
+    assert_eq!(
+        utilities
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|note| note["exposed"].clone())
+            .collect::<Vec<_>>(),
+        [10; 12]
+    );
 }
 
 #[test]
 fn attribution_killed_halfway_reaches_the_same_certificate() {
-    assert!(!killed_halfway("ATTRIBUTION", ("replays: 30", "replays: 2"))["results"].as_array().unwrap().is_empty());
+    assert!(
+        !killed_halfway("ATTRIBUTION", ("replays: 30", "replays: 2"))["results"]
+            .as_array()
+            .unwrap()
+            .is_empty()
+    );
 }
 
 #[test]

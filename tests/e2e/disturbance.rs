@@ -32,7 +32,11 @@ fn serve(project: &Project, paid: &Paid, seed: u64) {
         let round: usize = call.target.split('/').nth(1).unwrap().parse().unwrap();
         let fault = fault(call, &mut Dice(seed << 32 | call.index as u64)).filter(|_| round < DISTURBED_ROUNDS);
         if fault.is_none() && (call.is_seat() || call.is_verdict()) {
-            paid.lock().unwrap().entry(call.body.to_string()).or_default().push(round);
+            paid.lock()
+                .unwrap()
+                .entry(call.body.to_string())
+                .or_default()
+                .push(round);
         }
         fault
     });
@@ -59,7 +63,9 @@ fn a_disturbed_run_ends_with_the_summary_of_an_undisturbed_one() {
             let signal = *dice.pick(&[Signal::INT, Signal::TERM, Signal::KILL, Signal::KILL]);
             project.server.hold_after(dice.below(16));
             let mut running = start(arguments, round);
-            wait_until("a call is held or the run ends", || project.server.held() > 0 || running.has_ended());
+            wait_until("a call is held or the run ends", || {
+                project.server.held() > 0 || running.has_ended()
+            });
             if !running.has_ended() {
                 running.signal(signal);
             }
@@ -83,8 +89,15 @@ fn a_disturbed_run_ends_with_the_summary_of_an_undisturbed_one() {
             rounds.iter().rev().skip(1).for_each(|round| lost[*round] += 1);
         }
         for (round, lost) in lost.into_iter().enumerate() {
-            let allowed = if killed.get(round) == Some(&true) { MOST_IN_FLIGHT } else { 0 };
-            assert!(lost <= allowed, "seed {seed}: {lost} replies of round {round} were paid for again");
+            let allowed = if killed.get(round) == Some(&true) {
+                MOST_IN_FLIGHT
+            } else {
+                0
+            };
+            assert!(
+                lost <= allowed,
+                "seed {seed}: {lost} replies of round {round} were paid for again"
+            );
         }
     }
 }

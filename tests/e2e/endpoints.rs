@@ -28,18 +28,34 @@ fn openai_gets_the_key_the_query_and_the_arms_params_over_its_own() {
         "{kind: openai, base_url: '${SERVER}/v1/?version=3', model: big, api_key_env: TEST_KEY, \
          headers: {X-Team: evals}, params: {temperature: 1, top_p: 0.5}, price: {input: 1000, output: 2000}}",
     );
-    project.set("new", "{model: small, system: 'Be brief, {{ id }}.', params: {temperature: 0}}");
+    project.set(
+        "new",
+        "{model: small, system: 'Be brief, {{ id }}.', params: {temperature: 0}}",
+    );
     project.server.answer(|_| Some(completion("2")));
     let summary = project.run(0);
-    let call =
-        project.server.calls().into_iter().find(|call| call.body["model"] == "small" && call.number() == 1).unwrap();
+    let call = project
+        .server
+        .calls()
+        .into_iter()
+        .find(|call| call.body["model"] == "small" && call.number() == 1)
+        .unwrap();
     assert_eq!(call.target, "/v1/chat/completions?version=3");
-    assert_eq!([&call.headers["authorization"], &call.headers["x-team"]], [&format!("Bearer {KEY}"), "evals"]);
+    assert_eq!(
+        [&call.headers["authorization"], &call.headers["x-team"]],
+        [&format!("Bearer {KEY}"), "evals"]
+    );
     let messages = json!([{"role": "system", "content": "Be brief, q1."}, {"role": "user", "content": "Double 1"}]);
-    assert_eq!(call.body, json!({"model": "small", "messages": messages, "temperature": 0, "top_p": 0.5}));
+    assert_eq!(
+        call.body,
+        json!({"model": "small", "messages": messages, "temperature": 0, "top_p": 0.5})
+    );
     let arms = &summary["tracks"]["qa"]["arms"];
     assert_near(&arms["old"]["usd"]["mean"], 0.01 + 0.01);
-    assert!(arms["new"].get("usd").is_none(), "another model does not inherit the price");
+    assert!(
+        arms["new"].get("usd").is_none(),
+        "another model does not inherit the price"
+    );
 }
 
 #[test]
@@ -47,14 +63,28 @@ fn anthropic_gets_its_own_headers_and_its_cached_tokens_count() {
     let project = with_seat("{kind: anthropic, base_url: '${SERVER}', model: big, api_key_env: TEST_KEY}");
     project.set("new", "{system: Be brief.}");
     let usage = json!({"input_tokens": 1, "cache_creation_input_tokens": 20, "cache_read_input_tokens": 300, "output_tokens": 4000});
-    project
-        .server
-        .answer(move |_| Some(Response::ok(json!({"content": [{"type": "text", "text": "4"}], "usage": usage}))));
+    project.server.answer(move |_| {
+        Some(Response::ok(
+            json!({"content": [{"type": "text", "text": "4"}], "usage": usage}),
+        ))
+    });
     let summary = project.run(0);
-    assert_eq!([mean(&summary, "new", "correct"), mean(&summary, "new", "tokens")], [0.5, 4321.0]);
-    let call = project.server.calls().into_iter().find(|call| call.body["system"] == "Be brief.").unwrap();
     assert_eq!(
-        [&call.target, &call.headers["x-api-key"], &call.headers["anthropic-version"]],
+        [mean(&summary, "new", "correct"), mean(&summary, "new", "tokens")],
+        [0.5, 4321.0]
+    );
+    let call = project
+        .server
+        .calls()
+        .into_iter()
+        .find(|call| call.body["system"] == "Be brief.")
+        .unwrap();
+    assert_eq!(
+        [
+            &call.target,
+            &call.headers["x-api-key"],
+            &call.headers["anthropic-version"]
+        ],
         ["/v1/messages", KEY, "2023-06-01"]
     );
     assert_eq!(call.body["max_tokens"], 4096);
@@ -68,10 +98,15 @@ fn http_fills_a_body_of_the_users_own_and_reads_the_answer_at_a_pointer() {
     );
     project.write("suites/doubles.csv", "question,answer\n\"Say \"\"hi\"\"\\\nnow\",hi\n");
     project.server.answer(|call| {
-        Some(Response::ok(json!({"out": [{"said": if call.body["options"]["beta"] == true { "hi" } else { "no" }}]})))
+        Some(Response::ok(
+            json!({"out": [{"said": if call.body["options"]["beta"] == true { "hi" } else { "no" }}]}),
+        ))
     });
     let summary = project.run(0);
-    assert_eq!([mean(&summary, "old", "correct"), mean(&summary, "new", "correct")], [0.0, 1.0]);
+    assert_eq!(
+        [mean(&summary, "old", "correct"), mean(&summary, "new", "correct")],
+        [0.0, 1.0]
+    );
     let sent = json!({"query": "Q: Say \"hi\"\\\nnow", "options": {"beta": true, "top": 3}});
     assert_eq!(project.server.count(|call| call.body == sent), 1);
 }
@@ -84,15 +119,24 @@ fn a_command_gets_the_prompt_its_switches_its_env_and_its_folder() {
         .set("switches", "{NEW: off, DEPTH: 2.5}")
         .run(0);
     let rows = project.read("results/T/001/items.csv");
-    assert!(rows.contains("Double 1|0|2.5|hello|$HOME *") && rows.contains("Double 2|1|2.5|hello|$HOME *"), "{rows}");
+    assert!(
+        rows.contains("Double 1|0|2.5|hello|$HOME *") && rows.contains("Double 2|1|2.5|hello|$HOME *"),
+        "{rows}"
+    );
 }
 
 #[test]
 fn a_command_can_take_and_give_json() {
     let script = r#"cat > "request-$NEW.json"; echo '{"text": "2", "usd": 0.25, "tool_calls": [{"name": "add"}]}'"#;
     let project = with_script("input: json, output: json", script);
-    let summary = project.questions(1).set("old", "{system: Be brief., model: big, params: {k: 1}}").run(0);
-    assert_eq!(["correct", "usd", "tool_calls"].map(|metric| mean(&summary, "old", metric)), [1.0, 0.25, 1.0]);
+    let summary = project
+        .questions(1)
+        .set("old", "{system: Be brief., model: big, params: {k: 1}}")
+        .run(0);
+    assert_eq!(
+        ["correct", "usd", "tool_calls"].map(|metric| mean(&summary, "old", metric)),
+        [1.0, 0.25, 1.0]
+    );
     let request: serde_json::Value = project.read("request-0.json").parse().unwrap();
     let expected = json!({
         "prompt": "Double 1", "system": "Be brief.", "messages": [{"role": "user", "content": "Double 1"}],
@@ -104,7 +148,9 @@ fn a_command_can_take_and_give_json() {
 #[test]
 fn a_judging_command_sees_no_switch_even_if_the_callers_shell_has_it() {
     let project = Project::new().with_variable("NEW", "1");
-    project.questions(1).write("judge.sh", r#"[ -z "$NEW" ] && echo 'VERDICT: CORRECT'"#);
+    project
+        .questions(1)
+        .write("judge.sh", r#"[ -z "$NEW" ] && echo 'VERDICT: CORRECT'"#);
     project
         .set("judge", "{kind: command, run: [sh, judge.sh]}")
         .set("score", "{correct: {kind: judge, canary: false}}");
@@ -118,16 +164,24 @@ fn a_spend_limit_notice_in_claudes_format_is_a_void_and_not_a_wrong_answer() {
         json!({"type": "result", "subtype": "success", "is_error": is_error, "result": text, "total_cost_usd": 0.5})
             .to_string()
     };
-    assert_mentions(&project.write("result.json", result(true, "Limit reached")).run(3)["causes"], "Limit reached");
+    assert_mentions(
+        &project.write("result.json", result(true, "Limit reached")).run(3)["causes"],
+        "Limit reached",
+    );
     let summary = project.write("result.json", result(false, "2")).run(0);
-    assert_eq!([mean(&summary, "old", "correct"), mean(&summary, "old", "usd")], [0.5, 0.5]);
+    assert_eq!(
+        [mean(&summary, "old", "correct"), mean(&summary, "old", "usd")],
+        [0.5, 0.5]
+    );
 }
 
 #[test]
 fn a_command_that_fails_or_prints_nothing_is_void_and_not_retried() {
-    for (script, said) in
-        [("echo 2; echo no database >&2; exit 7", "no database"), ("true", "failed"), (r"printf '\377'", "UTF-8")]
-    {
+    for (script, said) in [
+        ("echo 2; echo no database >&2; exit 7", "no database"),
+        ("true", "failed"),
+        (r"printf '\377'", "UTF-8"),
+    ] {
         let project = with_script("concurrency: 1", &format!("echo >> calls; {script}"));
         project.bench("run T").exits(3).says(said);
         assert_eq!(project.read("calls"), "\n");
@@ -137,7 +191,10 @@ fn a_command_that_fails_or_prints_nothing_is_void_and_not_retried() {
 #[test]
 fn a_command_that_reads_nothing_of_a_long_prompt_still_answers() {
     let project = with_script("input: text", "echo 2");
-    project.write("suites/doubles.csv", format!("question,answer\n{},2\n", "long ".repeat(60_000)));
+    project.write(
+        "suites/doubles.csv",
+        format!("question,answer\n{},2\n", "long ".repeat(60_000)),
+    );
     assert_eq!(mean(&project.run(0), "old", "correct"), 1.0);
 }
 
@@ -146,7 +203,11 @@ fn a_command_that_times_out_is_ended_with_its_children() {
     let project = with_script("timeout: 500ms", "sleep 300 > pipe & wait");
     assert!(project.program("mkfifo").arg("pipe").status().unwrap().success());
     // The pipe ends only when no child has it open.
-    let writer = File::options().read(true).write(true).open(project.path("pipe")).unwrap();
+    let writer = File::options()
+        .read(true)
+        .write(true)
+        .open(project.path("pipe"))
+        .unwrap();
     let mut pipe = File::open(project.path("pipe")).unwrap();
     project.bench("run T").exits(3).says("timed out");
     drop(writer);
@@ -168,7 +229,10 @@ fn calls_go_through_the_proxy_that_the_environment_names_unless_it_exempts_the_h
     let proxy = Server::start();
     let project = Project::new().with_variable("HTTP_PROXY", &proxy.url);
     project.run(0);
-    assert_eq!(proxy.count(|call| call.target == format!("{}/seat", project.server.url)), 24);
+    assert_eq!(
+        proxy.count(|call| call.target == format!("{}/seat", project.server.url)),
+        24
+    );
     assert!(project.server.calls().is_empty());
     let project = project.with_variable("NO_PROXY", "127.0.0.1");
     project.bench("run T --again").exits(0);
@@ -179,13 +243,19 @@ fn calls_go_through_the_proxy_that_the_environment_names_unless_it_exempts_the_h
 fn a_key_that_a_server_echoes_reaches_no_file_and_no_message() {
     let echoes = [
         (3, Response::new(401, format!("bad key {KEY}"))),
-        (3, Response::new(302, "").header("location", &format!("/login?key={}", KEY.replace('/', "%2F")))),
+        (
+            3,
+            Response::new(302, "").header("location", &format!("/login?key={}", KEY.replace('/', "%2F"))),
+        ),
         (3, Response::new(200, format!("not JSON {KEY}"))),
         (
             0,
             Response::new(
                 200,
-                format!(r#"{{"text": "{}", "model": "{KEY}", "debug": {{"{KEY}": 1}}}}"#, KEY.replace('/', r"\/")),
+                format!(
+                    r#"{{"text": "{}", "model": "{KEY}", "debug": {{"{KEY}": 1}}}}"#,
+                    KEY.replace('/', r"\/")
+                ),
             ),
         ),
     ];
@@ -195,12 +265,20 @@ fn a_key_that_a_server_echoes_reaches_no_file_and_no_message() {
         project.bench("run T").exits(code).never_says("0123456789");
     }
     assert_eq!(project.server.calls()[0].headers["x-key"], format!("Token {KEY}"));
-    assert!(project.files("").iter().all(|file| !project.read(file).contains("0123456789")));
+    assert!(
+        project
+            .files("")
+            .iter()
+            .all(|file| !project.read(file).contains("0123456789"))
+    );
 }
 
 #[test]
 fn a_command_that_prints_the_judges_key_does_not_get_it_stored() {
-    let project = with_script("input: text", r#"echo "$TEST_KEY"; echo "$TEST_KEY" >&2; [ -e healthy ]"#);
+    let project = with_script(
+        "input: text",
+        r#"echo "$TEST_KEY"; echo "$TEST_KEY" >&2; [ -e healthy ]"#,
+    );
     project.edit("model: referee", "model: referee, api_key_env: TEST_KEY");
     project.bench("run T").exits(3).never_says(KEY);
     project.write("healthy", "").bench("run T").exits(0);
@@ -210,7 +288,10 @@ fn a_command_that_prints_the_judges_key_does_not_get_it_stored() {
 #[test]
 fn a_missing_key_is_named_before_anything_is_sealed_and_check_needs_none() {
     let project = Project::judged();
-    project.edit("model: referee", "model: referee, api_key_env: ABSENT_KEY").is_refused().says("ABSENT_KEY");
+    project
+        .edit("model: referee", "model: referee, api_key_env: ABSENT_KEY")
+        .is_refused()
+        .says("ABSENT_KEY");
     project.bench("check T").exits(0);
 }
 
@@ -251,21 +332,35 @@ fn a_rate_spaces_the_calls() {
 #[test]
 fn a_reply_that_matches_void_if_is_void() {
     let project = with_script("void_if: '^Sorry, .* busy'", "echo Sorry, we are busy");
-    project.bench("run T").exits(3).says("void_if").says("Sorry, we are busy");
+    project
+        .bench("run T")
+        .exits(3)
+        .says("void_if")
+        .says("Sorry, we are busy");
 }
 
 #[test]
 fn a_key_in_the_address_is_struck_when_the_server_echoes_it() {
     let project =
         with_seat("{kind: http, url: '${SERVER}/seat?key=${KEY}'}").with_variable("KEY", "made-up-0123456789");
-    project.server.answer(|call| Some(Response::new(404, call.target.clone())));
+    project
+        .server
+        .answer(|call| Some(Response::new(404, call.target.clone())));
     project.bench("run T").exits(3).says("key=[secret]");
-    assert!(project.files("results").iter().all(|file| !project.read(file).contains("0123456789")));
+    assert!(
+        project
+            .files("results")
+            .iter()
+            .all(|file| !project.read(file).contains("0123456789"))
+    );
 }
 
 #[test]
 fn an_arms_model_does_not_pass_a_built_in_seat_off_as_a_model() {
     let project = with_seat("{kind: command, run: [bench, reference, calculator], input: json}");
     let summary = project.set("old", "{model: large}").run(0);
-    assert_eq!(summary["arms"]["old"]["asks"], json!(["the built-in rule-based calculator, asked for `large`"]));
+    assert_eq!(
+        summary["arms"]["old"]["asks"],
+        json!(["the built-in rule-based calculator, asked for `large`"])
+    );
 }

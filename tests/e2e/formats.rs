@@ -14,9 +14,15 @@ pub fn stored_project() -> Project {
 #[test]
 fn version_1_holds_every_kind_of_record() {
     let project = stored_project();
-    let journals: String = project.files("results/T/001/journal").iter().map(|file| project.read(file)).collect();
+    let journals: String = project
+        .files("results/T/001/journal")
+        .iter()
+        .map(|file| project.read(file))
+        .collect();
     let records = journals.lines().map(|line| line.parse::<Value>().unwrap());
-    let kinds: BTreeSet<String> = records.filter_map(|record| record.as_object()?.keys().nth(1).cloned()).collect();
+    let kinds: BTreeSet<String> = records
+        .filter_map(|record| record.as_object()?.keys().nth(1).cloned())
+        .collect();
     let expected = "answer canary_failed canary_passed end item retry sent start tick verdict void";
     assert_eq!(Vec::from_iter(kinds).join(" "), expected);
 }
@@ -33,8 +39,19 @@ fn version_1_verifies_gates_and_reports_as_it_did() {
     assert_near(&summary["tracks"]["links"]["arms"]["old"]["correct"]["mean"], 1.0 / 3.0);
     assert_mentions(&summary["deviations"], "the budget was too small");
     assert_mentions(&summary["deviations"], "--held-out");
-    assert_eq!(project.bench("report T --format csv").exits(0).stdout.matches(",0.25,").count(), 16 + 6 + 4);
-    project.bench("report T --format html").exits(0).says("VERDICT: INCORRECT");
+    assert_eq!(
+        project
+            .bench("report T --format csv")
+            .exits(0)
+            .stdout
+            .matches(",0.25,")
+            .count(),
+        16 + 6 + 4
+    );
+    project
+        .bench("report T --format html")
+        .exits(0)
+        .says("VERDICT: INCORRECT");
 }
 
 #[test]
@@ -53,11 +70,15 @@ fn version_1_draws_its_items_again_and_can_be_replicated() {
 #[test]
 fn a_later_format_is_refused_as_such_and_not_as_damage() {
     let journal = stored_project().journal();
-    for (file, old, new) in
-        [("sealed/T.lock.json", r#""format": 1"#, r#""format": 2"#), (&journal, r#""format":1"#, r#""format":2"#)]
-    {
+    for (file, old, new) in [
+        ("sealed/T.lock.json", r#""format": 1"#, r#""format": 2"#),
+        (&journal, r#""format":1"#, r#""format":2"#),
+    ] {
         let project = stored_project();
-        let gate = project.replace(file, old, new).bench("gate T --format env").says("newer");
+        let gate = project
+            .replace(file, old, new)
+            .bench("gate T --format env")
+            .says("newer");
         assert!(gate.stdout.is_empty() && gate.code > Some(1), "{gate}");
         let before = project.read("sealed/T.lock.json");
         project.bench("seal T --amend --reason repair").says("newer");

@@ -53,7 +53,10 @@ fn a_kill_loses_only_the_calls_in_flight_and_a_torn_line_is_skipped() {
     let running = in_flight(&project);
     running.signal(Signal::KILL);
     assert_eq!(running.finish().code, None);
-    project.write(&project.journal(), project.read(&project.journal()) + r#"{"hash":"0123"#);
+    project.write(
+        &project.journal(),
+        project.read(&project.journal()) + r#"{"hash":"0123"#,
+    );
     assert_eq!(project.status()["state"], "incomplete");
     resumes(&project, 24 + 2);
 }
@@ -62,7 +65,10 @@ fn a_kill_loses_only_the_calls_in_flight_and_a_torn_line_is_skipped() {
 fn a_ctrl_c_at_the_terminal_does_not_reach_a_command_in_flight() {
     let project = Project::new();
     project.set("seat", "{kind: command, run: [sh, seat.sh], concurrency: 1}");
-    project.write("seat.sh", "touch began; while [ -e began ]; do sleep 0.02; done; echo 2");
+    project.write(
+        "seat.sh",
+        "touch began; while [ -e began ]; do sleep 0.02; done; echo 2",
+    );
     let running = project.start("run T --json");
     wait_until("the seat has begun", || project.has("began"));
     running.signal(Signal::INT);
@@ -75,7 +81,9 @@ fn a_ctrl_c_at_the_terminal_does_not_reach_a_command_in_flight() {
 #[test]
 fn a_call_whose_retries_are_cut_short_is_unasked_and_not_void() {
     let project = Project::new();
-    project.server.answer(|_| Some(Response::new(503, "").header("retry-after", "119")));
+    project
+        .server
+        .answer(|_| Some(Response::new(503, "").header("retry-after", "119")));
     let running = project.start("run T --json");
     running.wait_for_note("waiting");
     running.signal(Signal::INT);
@@ -86,7 +94,13 @@ fn a_call_whose_retries_are_cut_short_is_unasked_and_not_void() {
 fn a_second_writer_is_turned_away_while_readers_are_not() {
     let project = Project::new();
     let running = in_flight(&project);
-    for writer in ["run T", "run T --shard 1/2", "rejudge --voids T", "merge T", "seal T --amend --reason now"] {
+    for writer in [
+        "run T",
+        "run T --shard 1/2",
+        "rejudge --voids T",
+        "merge T",
+        "seal T --amend --reason now",
+    ] {
         project.bench(writer).exits(4).says("locked");
     }
     assert_eq!(project.status()["state"], "incomplete");
@@ -102,7 +116,10 @@ fn a_full_disk_is_named_wherever_it_strikes_and_the_run_resumes() {
     for blocks in [0, 1, 2, 3, 4, 9, 16, 24] {
         let project = Project::new();
         let mut limited = project.program("sh");
-        limited.args(["-c", &format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$BENCH\" run T")]);
+        limited.args([
+            "-c",
+            &format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$BENCH\" run T"),
+        ]);
         Running::start(limited).finish().exits(4).says("File too large");
         assert_eq!(findings(&project.run(0)), expected, "{blocks} blocks");
         assert!(project.server.calls().len() <= 24 + 2, "{blocks} blocks");

@@ -22,7 +22,11 @@ fn a_mistake_in_a_prereg_is_shown_with_its_line_and_a_fix() {
         ("  old: {}", "  old: {}\n  old: {model: x}", "old"),
         ("old: {}", "old: {endpoint: seet}", "`seat`"),
         ("old: {}", "old: {prompt: '{{ questoin }}'}", "`question`"),
-        ("old: {}", "old: {prompt: '{{ question }} {{ answer }}'}", "only scorers"),
+        (
+            "old: {}",
+            "old: {prompt: '{{ question }} {{ answer }}'}",
+            "only scorers",
+        ),
         ("old: {}", "old: {prompt: '{{ question'}", "template"),
         ("{NEW: off}", "{NEW: off, VERSION: 1.10}", "`\"1.10\"`"),
         ("{NEW: on}", "{NEW: yes}", "`on` or `off`"),
@@ -30,8 +34,16 @@ fn a_mistake_in_a_prereg_is_shown_with_its_line_and_a_fix() {
         ("{NEW: on}", "{NEWW: on}", "`NEW`"),
         ("score: exact", "score: exakt", "`exact`"),
         ("score: exact", "score: {seconds: {kind: exact}}", "another name"),
-        ("score: exact", "score: {correct: {kind: judge, prompt: Is it right?}}", "{{ reply }}"),
-        ("score: exact", "score: {correct: {kind: judge, scale: [5, 1]}}", "[1, 5]"),
+        (
+            "score: exact",
+            "score: {correct: {kind: judge, prompt: Is it right?}}",
+            "{{ reply }}",
+        ),
+        (
+            "score: exact",
+            "score: {correct: {kind: judge, scale: [5, 1]}}",
+            "[1, 5]",
+        ),
         ("repeats: 1", "n: 13", "12"),
         ("repeats: 1", "arms: [old, nwe]", "new"),
         ("against: old", "against: olde", "`old`"),
@@ -46,8 +58,19 @@ fn a_mistake_in_a_prereg_is_shown_with_its_line_and_a_fix() {
     for (old, new, fix) in cases {
         let line = PLAN[..PLAN.find(old).unwrap()].matches('\n').count() + new.lines().count();
         project.write("prereg/T.yaml", PLAN).edit(old, new);
-        let source = project.read("prereg/T.yaml").lines().nth(line - 1).unwrap().trim().to_owned();
-        project.bench("run prereg/T.yaml").exits(2).says(&format!("prereg/T.yaml:{line}:")).says(&source).says(fix);
+        let source = project
+            .read("prereg/T.yaml")
+            .lines()
+            .nth(line - 1)
+            .unwrap()
+            .trim()
+            .to_owned();
+        project
+            .bench("run prereg/T.yaml")
+            .exits(2)
+            .says(&format!("prereg/T.yaml:{line}:"))
+            .says(&source)
+            .says(fix);
     }
     assert!(project.server.calls().is_empty() && !project.has("sealed"));
 }
@@ -55,15 +78,25 @@ fn a_mistake_in_a_prereg_is_shown_with_its_line_and_a_fix() {
 #[test]
 fn a_mistake_in_a_suite_file_is_shown_in_that_file() {
     let project = Project::new();
-    project.edit("\n      kind: questions\n      file: suites/doubles.csv\n      score: exact", " suites/own.yaml");
+    project.edit(
+        "\n      kind: questions\n      file: suites/doubles.csv\n      score: exact",
+        " suites/own.yaml",
+    );
     let cases = [
         ("scoer: exact", "`score`"),
         ("score: {correct: {kind: judge, endpoint: jugde}}", "`judge`"),
         ("score: {correct: {kind: number, tolerance: -1}}", "0 or more"),
     ];
     for (last_line, fix) in cases {
-        project.write("suites/own.yaml", format!("kind: questions\nfile: suites/doubles.csv\n{last_line}\n"));
-        project.is_refused().says("suites/own.yaml:3:").says(last_line).says(fix);
+        project.write(
+            "suites/own.yaml",
+            format!("kind: questions\nfile: suites/doubles.csv\n{last_line}\n"),
+        );
+        project
+            .is_refused()
+            .says("suites/own.yaml:3:")
+            .says(last_line)
+            .says(fix);
     }
 }
 
@@ -81,10 +114,16 @@ fn a_mistake_in_a_question_file_is_shown_with_its_row() {
     let project = Project::new();
     project.set("score", "number");
     for (row, words) in rows {
-        project.write("suites/doubles.csv", [b"id,question,answer\na,Double 1,2\n", row].concat());
+        project.write(
+            "suites/doubles.csv",
+            [b"id,question,answer\na,Double 1,2\n", row].concat(),
+        );
         project.is_refused().says("suites/doubles.csv, line 3").says(words);
     }
-    project.write("suites/doubles.csv", "question,truth\nDouble 1,2\n").is_refused().says("columns");
+    project
+        .write("suites/doubles.csv", "question,truth\nDouble 1,2\n")
+        .is_refused()
+        .says("columns");
 }
 
 #[test]
@@ -99,6 +138,12 @@ fn a_key_pasted_in_place_of_its_variables_name_is_not_repeated() {
 #[test]
 fn a_list_in_a_cell_and_a_prompt_without_the_item_are_warned_of() {
     let project = Project::new();
-    project.write("suites/doubles.csv", "question,answer\nDouble 1,\"['2', 'two']\"\n").set("old", "{prompt: Guess.}");
-    project.bench("check T").exits(0).says("looks like a list").says("`old` asks the same of every item");
+    project
+        .write("suites/doubles.csv", "question,answer\nDouble 1,\"['2', 'two']\"\n")
+        .set("old", "{prompt: Guess.}");
+    project
+        .bench("check T")
+        .exits(0)
+        .says("looks like a list")
+        .says("`old` asks the same of every item");
 }

@@ -62,9 +62,9 @@ fn twist(value: &mut Value, dice: &mut Dice) {
         return twist(inner.into_iter().nth(index).unwrap(), dice);
     }
     *value = match value {
-        Value::Number(_) => {
-            dice.pick(&[json!(0), json!(-1), json!(7), json!(0.5), json!(u64::MAX), json!(1e308)]).clone()
-        }
+        Value::Number(_) => dice
+            .pick(&[json!(0), json!(-1), json!(7), json!(0.5), json!(u64::MAX), json!(1e308)])
+            .clone(),
         Value::String(_) => json!(dice.pick(&["", "é", "new", "correct", "1/1", "judge_only"])),
         _ => dice.pick(&[json!(null), json!({}), json!([]), json!(true)]).clone(),
     };
@@ -86,20 +86,35 @@ fn no_prereg_causes_a_panic() {
     let project = Project::shipped();
     project.questions(12).bench("init").exits(0);
     let shipped = ["first", "EXPOSURE", "ATTRIBUTION", "LINEAGE"].map(|id| project.read(&format!("prereg/{id}.yaml")));
-    let (comment, value) = (regex::Regex::new("#.*").unwrap(), regex::Regex::new(r"[:,] +([\w./-]+)").unwrap());
-    let valid: Vec<_> =
-        shipped.iter().map(|plan| comment.replace_all(plan, "")).chain([crate::support::PLAN.into()]).collect();
+    let (comment, value) = (
+        regex::Regex::new("#.*").unwrap(),
+        regex::Regex::new(r"[:,] +([\w./-]+)").unwrap(),
+    );
+    let valid: Vec<_> = shipped
+        .iter()
+        .map(|plan| comment.replace_all(plan, ""))
+        .chain([crate::support::PLAN.into()])
+        .collect();
     for seed in 0..300 {
         let mut dice = Dice(seed);
         let plan = dice.pick(&valid);
-        let values: Vec<_> = value.captures_iter(plan).map(|found| found.get(1).unwrap().range()).collect();
+        let values: Vec<_> = value
+            .captures_iter(plan)
+            .map(|found| found.get(1).unwrap().range())
+            .collect();
         let place = dice.pick(&values);
         let bytes = match dice.below(10) {
             0 => noise(&mut dice, 200),
             1..4 => mangle(plan, &mut dice),
-            _ => [&plan[..place.start], *dice.pick(&ODD_YAML), &plan[place.end..]].concat().into_bytes(),
+            _ => [&plan[..place.start], *dice.pick(&ODD_YAML), &plan[place.end..]]
+                .concat()
+                .into_bytes(),
         };
-        survives(project.write("odd.yaml", &bytes), "check odd.yaml", &String::from_utf8_lossy(&bytes));
+        survives(
+            project.write("odd.yaml", &bytes),
+            "check odd.yaml",
+            &String::from_utf8_lossy(&bytes),
+        );
     }
 }
 
@@ -107,7 +122,10 @@ fn no_prereg_causes_a_panic() {
 #[test]
 fn no_records_in_a_journal_cause_a_panic() {
     let project = Project::judged();
-    project.questions(3).server.answer(|call| (call.index == 3).then(stand_in::overloaded));
+    project
+        .questions(3)
+        .server
+        .answer(|call| (call.index == 3).then(stand_in::overloaded));
     project.bench("run T --dev").exits(0);
     let file = project.files("results/T/dev-001/journal").remove(0);
     let without_hash = |line: &str| format!("{{{}", line.split_once(',').unwrap().1).parse().unwrap();
@@ -122,7 +140,12 @@ fn no_records_in_a_journal_cause_a_panic() {
             2 => records.insert(one, records[other].clone()),
             _ => twist(&mut records[one], &mut dice),
         }
-        let command = dice.pick(&["report T", "report T --format html", "report T --format csv", "sweep results"]);
+        let command = dice.pick(&[
+            "report T",
+            "report T --format html",
+            "report T --format csv",
+            "sweep results",
+        ]);
         survives(
             project.write(&file, chained(&records)),
             command,
@@ -156,8 +179,12 @@ fn no_damage_to_a_stored_file_causes_a_panic() {
 fn no_body_from_a_seat_or_a_judge_causes_a_panic_or_a_journal_that_does_not_verify() {
     for seed in 0..6 {
         let project = Project::new();
-        project.edit("concurrency: 2", "retries: 0").edit("concurrency: 2", "retries: 0, price: {input: 1, output: 1}");
-        project.set("score", "{correct: {kind: judge, canary: false}}").set("analysis", "{tolerate_voids: 24}");
+        project
+            .edit("concurrency: 2", "retries: 0")
+            .edit("concurrency: 2", "retries: 0, price: {input: 1, output: 1}");
+        project
+            .set("score", "{correct: {kind: judge, canary: false}}")
+            .set("analysis", "{tolerate_voids: 24}");
         project.server.answer(move |call| {
             let mut dice = Dice(seed << 32 | call.index as u64);
             let mut body = match call.is_seat() {
@@ -177,7 +204,9 @@ fn the_largest_costs_that_a_seat_can_report_cause_no_panic() {
     let project = Project::new();
     project.server.answer(|call| {
         let usage = json!({"input_tokens": u64::MAX, "output_tokens": u64::MAX});
-        Some(Response::ok(json!({"text": "2", "usd": if call.index % 3 == 0 { 0.0 } else { 1.7e308 }, "usage": usage})))
+        Some(Response::ok(
+            json!({"text": "2", "usd": if call.index % 3 == 0 { 0.0 } else { 1.7e308 }, "usage": usage}),
+        ))
     });
     project.run(0);
     project.bench("verify").exits(0);

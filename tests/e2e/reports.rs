@@ -15,19 +15,47 @@ fn report(project: &Project, format: &str, code: i32) -> Finished {
 fn assert_is_inert(project: &Project, code: i32) {
     let [text, markdown, html, csv] = ["text", "markdown", "html", "csv"].map(|format| report(project, format, code));
     let junit = project.bench("gate T --format junit");
-    for shown in [&text, &markdown, &html, &csv, &junit, &project.bench("status"), &project.bench("sweep")] {
+    for shown in [
+        &text,
+        &markdown,
+        &html,
+        &csv,
+        &junit,
+        &project.bench("status"),
+        &project.bench("sweep"),
+    ] {
         assert!(
-            ![&shown.stdout, &shown.stderr].iter().any(|stream| stream.contains(['\u{1b}', '\u{7}', '\u{202e}'])),
+            ![&shown.stdout, &shown.stderr]
+                .iter()
+                .any(|stream| stream.contains(['\u{1b}', '\u{7}', '\u{202e}'])),
             "{shown}"
         );
     }
-    assert!([&text, &markdown, &html, &csv].iter().all(|shown| shown.stdout.contains("blink")), "the text is shown");
+    assert!(
+        [&text, &markdown, &html, &csv]
+            .iter()
+            .all(|shown| shown.stdout.contains("blink")),
+        "the text is shown"
+    );
     for markup in ["<blink", "&bogus;", "]]>"] {
-        assert!(!html.stdout.contains(markup) && !junit.stdout.contains(markup), "{markup}");
+        assert!(
+            !html.stdout.contains(markup) && !junit.stdout.contains(markup),
+            "{markup}"
+        );
     }
-    assert!(text.stdout.lines().all(|line| line.chars().count() <= 80 && !line.starts_with("# SHIP")), "{text}");
+    assert!(
+        text.stdout
+            .lines()
+            .all(|line| line.chars().count() <= 80 && !line.starts_with("# SHIP")),
+        "{text}"
+    );
     let outside_fences: String = markdown.stdout.split("````").step_by(2).collect();
-    assert!(["<blink", "[link]", "\n# SHIP"].iter().all(|markup| !outside_fences.contains(markup)), "{markdown}");
+    assert!(
+        ["<blink", "[link]", "\n# SHIP"]
+            .iter()
+            .all(|markup| !outside_fences.contains(markup)),
+        "{markdown}"
+    );
     for row in csv::Reader::from_reader(csv.stdout.as_bytes()).records() {
         assert!(row.unwrap().iter().all(|cell| !cell.starts_with('=')), "{csv}");
     }
@@ -39,11 +67,19 @@ fn markup_in_replies_verdicts_items_and_the_plan_stays_text() {
     let item = |id: &str| {
         json!({"id": format!("{MARKUP}{id}"), "question": MARKUP, "answer": MARKUP, "stratum": MARKUP}).to_string()
     };
-    project.write("odd.jsonl", format!("{}\n{}\n", item("a"), item("b"))).set("file", "odd.jsonl");
-    project.set("score", "{correct: {kind: judge, canary: false}}").set("hypothesis", &json!(MARKUP).to_string());
+    project
+        .write("odd.jsonl", format!("{}\n{}\n", item("a"), item("b")))
+        .set("file", "odd.jsonl");
+    project
+        .set("score", "{correct: {kind: judge, canary: false}}")
+        .set("hypothesis", &json!(MARKUP).to_string());
     project.set("when", "['qa[*].correct.diff > 0']").server.answer(|call| {
         let reply = json!({"text": MARKUP, "model": format!("{MARKUP}{}", call.index)});
-        Some(if call.is_seat() { Response::ok(reply) } else { completion(&format!("{MARKUP}\nVERDICT: CORRECT")) })
+        Some(if call.is_seat() {
+            Response::ok(reply)
+        } else {
+            completion(&format!("{MARKUP}\nVERDICT: CORRECT"))
+        })
     });
     project.run(0);
     assert_is_inert(&project, 0);
@@ -52,9 +88,10 @@ fn markup_in_replies_verdicts_items_and_the_plan_stays_text() {
 #[test]
 fn markup_in_a_failure_stays_text() {
     let project = Project::judged();
-    project
-        .server
-        .answer(|call| call.is_verdict().then(|| Response::new(400, format!("{MARKUP} {}", "x".repeat(300)))));
+    project.server.answer(|call| {
+        call.is_verdict()
+            .then(|| Response::new(400, format!("{MARKUP} {}", "x".repeat(300))))
+    });
     project.bench("run T").exits(3).never_says("\u{1b}");
     assert_is_inert(&project, 3);
 }
@@ -62,7 +99,9 @@ fn markup_in_a_failure_stays_text() {
 #[test]
 fn a_void_run_shows_its_cause_and_no_accuracy_in_any_format() {
     let project = Project::judged();
-    project.server.answer(|call| (call.is_verdict() && call.number() == 12).then(out_of_credit));
+    project
+        .server
+        .answer(|call| (call.is_verdict() && call.number() == 12).then(out_of_credit));
     project.run(3);
     let percentage = regex::Regex::new(r"\d(%| pp)").unwrap();
     for format in ["text", "markdown", "html"] {
@@ -72,22 +111,41 @@ fn a_void_run_shows_its_cause_and_no_accuracy_in_any_format() {
     }
     let rows = report(&project, "csv", 3).stdout;
     assert!(rows.starts_with("track,item,arm,repeat,correct,"));
-    assert!(csv::Reader::from_reader(rows.as_bytes()).records().all(|row| row.unwrap()[4].is_empty()), "{rows}");
+    assert!(
+        csv::Reader::from_reader(rows.as_bytes())
+            .records()
+            .all(|row| row.unwrap()[4].is_empty()),
+        "{rows}"
+    );
 }
 
 #[test]
 fn the_terminal_summary_gives_the_rates_the_difference_and_the_decision_in_one_screen() {
-    let shown = Project::new().bench("run T").exits(0).says("SHIP").says("25.0%").says("100.0%").says("+75.0 pp");
-    assert!(shown.stdout.lines().count() <= 40 && !shown.stdout.contains('\u{1b}'), "{shown}");
+    let shown = Project::new()
+        .bench("run T")
+        .exits(0)
+        .says("SHIP")
+        .says("25.0%")
+        .says("100.0%")
+        .says("+75.0 pp");
+    assert!(
+        shown.stdout.lines().count() <= 40 && !shown.stdout.contains('\u{1b}'),
+        "{shown}"
+    );
 }
 
 #[test]
 fn long_names_and_long_words_fit_eighty_columns() {
     let (project, long) = (Project::new(), "a_name_that_goes_on_".repeat(4));
-    let plan =
-        project.read("prereg/T.yaml").replace("new", &format!("new_{long}")).replace("qa", &format!("qa_{long}"));
+    let plan = project
+        .read("prereg/T.yaml")
+        .replace("new", &format!("new_{long}"))
+        .replace("qa", &format!("qa_{long}"));
     project
-        .write("prereg/T.yaml", plan.replace("better", &long).replace("NEW", &long.to_uppercase()))
+        .write(
+            "prereg/T.yaml",
+            plan.replace("better", &long).replace("NEW", &long.to_uppercase()),
+        )
         .set("hypothesis", &long.repeat(3));
     project.server.answer(|_| Some(text("2")));
     for command in ["check T", "seal T", "run T", "status", "verify"] {
@@ -101,7 +159,12 @@ fn the_html_report_loads_nothing_from_elsewhere_and_out_writes_what_is_printed()
     let project = Project::new();
     project.run(0);
     let html = report(&project, "html", 0).stdout;
-    assert!([" src=", "<link", "@import", "url(http"].iter().all(|load| !html.contains(load)) && html.contains("<svg"));
+    assert!(
+        [" src=", "<link", "@import", "url(http"]
+            .iter()
+            .all(|load| !html.contains(load))
+            && html.contains("<svg")
+    );
     assert_eq!(report(&project, "html --out copy.html", 0).stdout, "");
     assert!(project.read("copy.html") == html && project.read("results/T/001/report.html") == html);
     project.bench("report T --run 7").exits(2).says("001");

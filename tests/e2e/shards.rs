@@ -5,7 +5,11 @@ use crate::support::{Call, Project, findings};
 
 fn sealed() -> Project {
     let project = Project::judged();
-    project.write("app.txt", "one").set("fingerprint", "[app.txt]").bench("seal T").exits(0);
+    project
+        .write("app.txt", "one")
+        .set("fingerprint", "[app.txt]")
+        .bench("seal T")
+        .exits(0);
     project
 }
 
@@ -35,7 +39,10 @@ fn shards_of_other_machines_merge_to_the_unsharded_result_and_a_missing_one_is_n
     home.bench("gate T").exits(4);
     for _ in 0..2 {
         let summary = merge(&home, &[&second, &first, &second]).exits(0).json();
-        assert_eq!((findings(&summary), &summary["split_pairs"]), (expected.clone(), &0.into()));
+        assert_eq!(
+            (findings(&summary), &summary["split_pairs"]),
+            (expected.clone(), &0.into())
+        );
     }
     home.bench("verify").exits(0);
     home.bench("gate T").exits(0);
@@ -108,7 +115,11 @@ fn a_shard_cannot_be_swapped_for_a_luckier_one_after_the_merge() {
 #[test]
 fn a_shard_needs_a_seal_keeps_its_count_and_gets_its_share_of_the_budget() {
     let project = Project::new();
-    project.set("budget", "{calls: 20}").bench("run T --shard 1/2").exits(2).says("bench seal T");
+    project
+        .set("budget", "{calls: 20}")
+        .bench("run T --shard 1/2")
+        .exits(2)
+        .says("bench seal T");
     project.bench("seal T").exits(0);
     project.bench("run T --shard 1/2").exits(4);
     for mistake in ["1/3", "0/2", "3/2", "2", "2/2 --dev"] {
@@ -127,18 +138,34 @@ fn more_shards_than_items_still_merge() {
 #[test]
 fn a_shard_is_refused_before_any_call_if_its_sibling_tested_other_files() {
     let project = Project::new();
-    project.write("app/prompt.txt", "first").set("fingerprint", "[app]").bench("seal T").exits(0);
+    project
+        .write("app/prompt.txt", "first")
+        .set("fingerprint", "[app]")
+        .bench("seal T")
+        .exits(0);
     project.bench("run T --shard 1/2").exits(0);
-    project.write("app/prompt.txt", "second").bench("run T --shard 2/2").exits(2).says("app/prompt.txt");
+    project
+        .write("app/prompt.txt", "second")
+        .bench("run T --shard 2/2")
+        .exits(2)
+        .says("app/prompt.txt");
     assert_eq!(project.server.calls().len(), 12);
 }
 
 /// Spends both shards' budget, raises it in each of `roots`, and finishes them.
 fn finish_after_an_amendment(shards: [&Project; 2], roots: &[&Project]) {
-    let each =
-        |code| shards.iter().zip(1..).map(move |(root, i)| root.bench(&format!("run T --shard {i}/2")).exits(code));
-    each(4).zip(1..).for_each(|(stopped, i)| _ = stopped.says(&format!("{i}/2")).never_says("`bench run T`"));
-    roots.iter().for_each(|root| _ = root.set("budget", "{calls: 24}").amend("thrifty"));
+    let each = |code| {
+        shards
+            .iter()
+            .zip(1..)
+            .map(move |(root, i)| root.bench(&format!("run T --shard {i}/2")).exits(code))
+    };
+    each(4)
+        .zip(1..)
+        .for_each(|(stopped, i)| _ = stopped.says(&format!("{i}/2")).never_says("`bench run T`"));
+    roots
+        .iter()
+        .for_each(|root| _ = root.set("budget", "{calls: 24}").amend("thrifty"));
     assert_eq!(each(0).count(), 2);
 }
 
@@ -149,8 +176,17 @@ fn shards_that_outlive_an_amendment_merge_into_a_run_that_verifies_and_shows_it(
     let (one, two, shared) = (machine(&home), machine(&home), machine(&home));
     finish_after_an_amendment([&shared, &shared], &[&shared]);
     finish_after_an_amendment([&one, &two], &[&one, &two]);
-    for (root, merged) in [(&shared, shared.bench("merge T --json")), (&home, merge(&home, &[&one, &two]))] {
-        assert_eq!(merged.exits(0).json()["deviations"].to_string().matches("thrifty").count(), 1);
+    for (root, merged) in [
+        (&shared, shared.bench("merge T --json")),
+        (&home, merge(&home, &[&one, &two])),
+    ] {
+        assert_eq!(
+            merged.exits(0).json()["deviations"]
+                .to_string()
+                .matches("thrifty")
+                .count(),
+            1
+        );
         root.bench("verify").exits(0);
     }
 }

@@ -21,17 +21,27 @@ impl<'a> Class<'a> {
     /// Chickering's labelling of compelled edges (1995).
     pub fn of(dag: &'a Dag) -> Self {
         let mut rank = vec![0; dag.size()];
-        dag.order.iter().enumerate().for_each(|(place, &node)| rank[node] = place);
+        dag.order
+            .iter()
+            .enumerate()
+            .for_each(|(place, &node)| rank[node] = place);
         let mut compelled: Vec<Vec<usize>> = dag.parents.clone();
         let mut open = Open::new();
         for &node in &dag.order {
             let parents = &dag.parents[node];
-            let Some(&last) = parents.iter().max_by_key(|&&parent| rank[parent]) else { continue };
+            let Some(&last) = parents.iter().max_by_key(|&&parent| rank[parent]) else {
+                continue;
+            };
             if compelled[last].iter().all(|&cause| dag.has_edge(cause, node))
-                && parents.iter().all(|&parent| parent == last || dag.has_edge(parent, last))
+                && parents
+                    .iter()
+                    .all(|&parent| parent == last || dag.has_edge(parent, last))
             {
                 compelled[node] = compelled[last].clone();
-                for &parent in parents.iter().filter(|parent| compelled[node].binary_search(parent).is_err()) {
+                for &parent in parents
+                    .iter()
+                    .filter(|parent| compelled[node].binary_search(parent).is_err())
+                {
                     open.entry(node).or_default().insert(parent);
                     open.entry(parent).or_default().insert(node);
                 }
@@ -49,16 +59,33 @@ impl<'a> Class<'a> {
         let open = |node| self.open.get(&node).into_iter().flatten();
         let reached = flood(dag.size(), [y], |node| {
             let goes_on = !dag.adjacent(x, node);
-            dag.parents[node].iter().chain(open(node)).copied().filter(move |_| goes_on)
+            dag.parents[node]
+                .iter()
+                .chain(open(node))
+                .copied()
+                .filter(move |_| goes_on)
         });
         let unsure: Vec<usize> = open(x).copied().filter(|&node| reached[node]).collect();
-        let by_child = dag.children[x].iter().any(|child| reached[*child] && unsure.binary_search(child).is_err());
-        let by_either = unsure.iter().any(|&a| unsure.iter().any(|&b| a != b && !dag.adjacent(a, b)));
-        if by_child || by_either { Some(true) } else { unsure.is_empty().then_some(false) }
+        let by_child = dag.children[x]
+            .iter()
+            .any(|child| reached[*child] && unsure.binary_search(child).is_err());
+        let by_either = unsure
+            .iter()
+            .any(|&a| unsure.iter().any(|&b| a != b && !dag.adjacent(a, b)));
+        if by_child || by_either {
+            Some(true)
+        } else {
+            unsure.is_empty().then_some(false)
+        }
     }
 
     pub fn size(self) -> Result<u64, OracleError> {
-        Counter { dag: self.dag, effort: Effort::default(), counted: BTreeMap::new() }.product(self.open)
+        Counter {
+            dag: self.dag,
+            effort: Effort::default(),
+            counted: BTreeMap::new(),
+        }
+        .product(self.open)
     }
 }
 
@@ -73,7 +100,10 @@ struct Counter<'a> {
 const VISIT: usize = 4;
 
 fn within_limit(count: u128) -> Result<u64, OracleError> {
-    u64::try_from(count).ok().filter(|&count| count <= LARGEST).ok_or(OracleError::ClassTooLarge { limit: LARGEST })
+    u64::try_from(count)
+        .ok()
+        .filter(|&count| count <= LARGEST)
+        .ok_or(OracleError::ClassTooLarge { limit: LARGEST })
 }
 
 impl Counter<'_> {
@@ -100,7 +130,10 @@ impl Counter<'_> {
         }
         // A node and its parents in the part form a clique, and each order of a clique starts some orientation.
         let parents = |(&node, neighbours): (&usize, &BTreeSet<usize>)| {
-            neighbours.iter().filter(|&&other| self.dag.has_edge(other, node)).count()
+            neighbours
+                .iter()
+                .filter(|&&other| self.dag.has_edge(other, node))
+                .count()
         };
         let clique = part.iter().map(parents).max().unwrap_or(0) + 1;
         let orders = within_limit((1..=clique as u128).fold(1, u128::saturating_mul))?;

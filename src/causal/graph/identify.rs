@@ -36,7 +36,9 @@ pub fn identifiable(graph: &Graph, x: usize, y: usize) -> Result<bool, OracleErr
 
 /// `nodes` and their ancestors along paths that stay `within`.
 fn ancestors(graph: &Graph, nodes: impl IntoIterator<Item = usize>, within: &[bool]) -> Vec<bool> {
-    flood(within.len(), nodes, |node| graph.dag.parents[node].iter().copied().filter(|&parent| within[parent]))
+    flood(within.len(), nodes, |node| {
+        graph.dag.parents[node].iter().copied().filter(|&parent| within[parent])
+    })
 }
 
 /// The district of `node` with its hidden causes, `within` a set whose hidden nodes all lead to observed ones.

@@ -29,13 +29,19 @@ fn random_edges(size: usize, draw: &mut Draw) -> Edges {
     draw.shuffle(&mut order);
     let density = 3 + draw.below(5);
     let pairs = (0..size).flat_map(|to| (0..to).map(move |from| (from, to)));
-    pairs.filter(|_| draw.chance(density, 10)).map(|(from, to)| (order[from], order[to])).collect()
+    pairs
+        .filter(|_| draw.chance(density, 10))
+        .map(|(from, to)| (order[from], order[to]))
+        .collect()
 }
 
 /// `node` and its descendants.
 fn below(edges: &Edges, node: usize) -> BTreeSet<usize> {
     let mut found = BTreeSet::from([node]);
-    while let Some(&(_, to)) = edges.iter().find(|(from, to)| found.contains(from) && !found.contains(to)) {
+    while let Some(&(_, to)) = edges
+        .iter()
+        .find(|(from, to)| found.contains(from) && !found.contains(to))
+    {
         found.insert(to);
     }
     found
@@ -55,8 +61,13 @@ fn open_paths(edges: &Edges, path: Vec<usize>, end: usize, given: &[usize]) -> V
         });
         return if open { vec![path] } else { vec![] };
     }
-    let steps = edges.iter().flat_map(|&(a, b)| [(a, b), (b, a)]).filter(|(a, b)| *a == last && !path.contains(b));
-    steps.flat_map(|(_, next)| open_paths(edges, [&path[..], &[next]].concat(), end, given)).collect()
+    let steps = edges
+        .iter()
+        .flat_map(|&(a, b)| [(a, b), (b, a)])
+        .filter(|(a, b)| *a == last && !path.contains(b));
+    steps
+        .flat_map(|(_, next)| open_paths(edges, [&path[..], &[next]].concat(), end, given))
+        .collect()
 }
 
 #[test]
@@ -70,7 +81,13 @@ fn d_separation_and_back_doors_agree_with_listing_every_path() {
         assert_eq!(separated.unwrap(), open.is_empty(), "seed {seed}");
         let meets = given.iter().all(|node| !below(&edges, 0).contains(node))
             && open.iter().all(|path| edges.contains(&(0, path[1])));
-        assert_eq!(graph.answer(&json!({"adjust": ["0", "1"], "set": names(given)})).unwrap(), meets, "seed {seed}");
+        assert_eq!(
+            graph
+                .answer(&json!({"adjust": ["0", "1"], "set": names(given)}))
+                .unwrap(),
+            meets,
+            "seed {seed}"
+        );
     }
 }
 
@@ -82,11 +99,18 @@ fn class(edges: &Edges) -> Vec<Edges> {
         pairs.filter(|(a, b)| a.1 == b.1 && apart(a.0, b.0)).collect()
     };
     let turned = |bits: usize| -> Edges {
-        edges.iter().enumerate().map(|(at, &(a, b))| if bits >> at & 1 == 1 { (b, a) } else { (a, b) }).collect()
+        edges
+            .iter()
+            .enumerate()
+            .map(|(at, &(a, b))| if bits >> at & 1 == 1 { (b, a) } else { (a, b) })
+            .collect()
     };
     let acyclic = |edges: &Edges| edges.iter().all(|&(from, to)| !below(edges, to).contains(&from));
     let wanted = colliders(edges);
-    (0..1 << edges.len()).map(turned).filter(|other| colliders(other) == wanted && acyclic(other)).collect()
+    (0..1 << edges.len())
+        .map(turned)
+        .filter(|other| colliders(other) == wanted && acyclic(other))
+        .collect()
 }
 
 #[test]
@@ -96,14 +120,25 @@ fn class_size_and_causes_agree_with_trying_every_direction() {
         let mut edges = random_edges(size, &mut Draw::new("class", seed, 0));
         edges.truncate(9);
         let (graph, class) = (graph(size, &edges, &[]), class(&edges));
-        assert_eq!(graph.answer(&json!({"class_size": true})).unwrap(), class.len(), "seed {seed}");
-        for (x, y) in (0..size).flat_map(|x| (0..size).map(move |y| (x, y))).filter(|(x, y)| x != y) {
+        assert_eq!(
+            graph.answer(&json!({"class_size": true})).unwrap(),
+            class.len(),
+            "seed {seed}"
+        );
+        for (x, y) in (0..size)
+            .flat_map(|x| (0..size).map(move |y| (x, y)))
+            .filter(|(x, y)| x != y)
+        {
             let expected = match class.iter().filter(|member| below(member, x).contains(&y)).count() {
                 0 => "no",
                 count if count == class.len() => "yes",
                 _ => "cant_tell",
             };
-            assert_eq!(graph.answer(&json!({"causes": names([x, y])})).unwrap(), expected, "seed {seed}");
+            assert_eq!(
+                graph.answer(&json!({"causes": names([x, y])})).unwrap(),
+                expected,
+                "seed {seed}"
+            );
         }
     }
 }
@@ -111,17 +146,30 @@ fn class_size_and_causes_agree_with_trying_every_direction() {
 /// Whether two sets of nodes form a hedge for the effect of node 0 on node 1 (Shpitser and Pearl).
 fn has_hedge(size: usize, edges: &Edges, confounded: &Edges) -> bool {
     let inside = |edges: &Edges, set: usize| -> Edges {
-        edges.iter().copied().filter(|(a, b)| set >> a & set >> b & 1 == 1).collect()
+        edges
+            .iter()
+            .copied()
+            .filter(|(a, b)| set >> a & set >> b & 1 == 1)
+            .collect()
     };
     let members = |set: usize| (0..size).filter(move |node| set >> node & 1 == 1);
     let both_ways: Edges = confounded.iter().flat_map(|&(a, b)| [(a, b), (b, a)]).collect();
     let joined = |set: usize| members(set).eq(below(&inside(&both_ways, set), set.trailing_zeros() as usize));
     let matters = |node| below(&inside(edges, !1), node).contains(&1);
-    let smalls = (2..1 << size).step_by(2).filter(|&small| joined(small) && members(small).all(matters));
+    let smalls = (2..1 << size)
+        .step_by(2)
+        .filter(|&small| joined(small) && members(small).all(matters));
     smalls.into_iter().any(|small| {
-        (1..1 << size).step_by(2).filter(|&large| large & small == small && joined(large)).any(|large| {
-            members(large).all(|node| below(&inside(edges, large), node).iter().any(|end| small >> end & 1 == 1))
-        })
+        (1..1 << size)
+            .step_by(2)
+            .filter(|&large| large & small == small && joined(large))
+            .any(|large| {
+                members(large).all(|node| {
+                    below(&inside(edges, large), node)
+                        .iter()
+                        .any(|end| small >> end & 1 == 1)
+                })
+            })
     })
 }
 
@@ -133,10 +181,17 @@ fn an_effect_is_identifiable_exactly_when_there_is_no_hedge() {
         let (edges, mut confounded) = (random_edges(5, draw), random_edges(5, draw));
         confounded.truncate(4);
         let hidden: Vec<usize> = (5..5 + confounded.len()).collect();
-        let hidden_edges = hidden.iter().zip(&confounded).flat_map(|(&cause, &(a, b))| [(cause, a), (cause, b)]);
+        let hidden_edges = hidden
+            .iter()
+            .zip(&confounded)
+            .flat_map(|(&cause, &(a, b))| [(cause, a), (cause, b)]);
         let graph = graph(5 + hidden.len(), &hidden_edges.chain(edges.clone()).collect(), &hidden);
         let hedge = has_hedge(5, &edges, &confounded);
-        assert_eq!(graph.answer(&json!({"identifiable": ["0", "1"]})).unwrap(), !hedge, "seed {seed}");
+        assert_eq!(
+            graph.answer(&json!({"identifiable": ["0", "1"]})).unwrap(),
+            !hedge,
+            "seed {seed}"
+        );
         hedges += usize::from(hedge);
     }
     assert!(hedges > 50);
@@ -153,17 +208,28 @@ fn the_textbook_diagrams_are_identified() {
         ("a hidden collider joins nothing", "Ux UH VH Vy xy", true),
     ];
     for (name, edges, identifiable) in diagrams {
-        assert_eq!(ask(edges, json!({"identifiable": ["x", "y"]})).unwrap(), identifiable, "{name}");
+        assert_eq!(
+            ask(edges, json!({"identifiable": ["x", "y"]})).unwrap(),
+            identifiable,
+            "{name}"
+        );
     }
 }
 
 #[test]
 fn large_classes_are_counted_up_to_a_stated_limit() {
     let size = |nodes, edges: Edges| graph(nodes, &edges, &[]).answer(&json!({"class_size": true}));
-    let complete = |nodes| (0..nodes).flat_map(|to| (0..to).map(move |from| (from, to))).collect::<Edges>();
+    let complete = |nodes| {
+        (0..nodes)
+            .flat_map(|to| (0..to).map(move |from| (from, to)))
+            .collect::<Edges>()
+    };
     assert_eq!(size(5000, (1..5000).map(|to| (to - 1, to)).collect()).unwrap(), 5000);
     assert_eq!(size(12, complete(12)).unwrap(), 479_001_600);
-    assert_eq!(size(60, complete(60)), Err(OracleError::ClassTooLarge { limit: 1 << 53 }));
+    assert_eq!(
+        size(60, complete(60)),
+        Err(OracleError::ClassTooLarge { limit: 1 << 53 })
+    );
     assert!(size(120, (0..60).map(|pair| (2 * pair, 2 * pair + 1)).collect()).is_err());
 }
 
@@ -173,7 +239,11 @@ fn mistakes_in_a_graph_are_named() {
         ("xy yz zx", json!({"class_size": true}), "cycle, y -> z -> x -> y"),
         ("xx", json!({"class_size": true}), "cycle, x -> x"),
         ("xy", json!({"causes": ["x", "w"]}), "`ask` names `w`"),
-        ("xy", json!({"separated": ["x", "y"], "given": ["y"]}), "names `y` twice"),
+        (
+            "xy",
+            json!({"separated": ["x", "y"], "given": ["y"]}),
+            "names `y` twice",
+        ),
         ("xY", json!({"identifiable": ["x", "Y"]}), "`Y` is hidden"),
         ("xy", json!({"adjust": ["x", "y"], "given": []}), "exactly one question"),
         ("xy", json!({"size": true}), "unknown field `size`"),

@@ -19,14 +19,18 @@ impl LinkGraph {
         let mut effects = self.supported_by(vec![removed], removed);
         effects.remove(&removed);
         let fed_from_outside = |&effect: &Node| {
-            self.supporters(effect).any(|supporter| supporter != removed && !effects.contains(&supporter))
+            self.supporters(effect)
+                .any(|supporter| supporter != removed && !effects.contains(&supporter))
         };
         let kept = self.supported_by(effects.iter().copied().filter(fed_from_outside).collect(), removed);
         let stands = |node: &Node| *node != removed && (kept.contains(node) || !effects.contains(node));
         let still = |effect: Node| self.supporters(effect).filter(stands).collect::<BTreeSet<_>>();
         ButFor {
             lost: effects.difference(&kept).copied().collect(),
-            kept: kept.iter().map(|&effect| (effect, still(effect).into_iter().collect())).collect(),
+            kept: kept
+                .iter()
+                .map(|&effect| (effect, still(effect).into_iter().collect()))
+                .collect(),
         }
     }
 
@@ -41,7 +45,11 @@ impl LinkGraph {
         let mut reached: BTreeSet<Node> = starts.iter().copied().collect();
         while let Some(node) = starts.pop() {
             let supported = self.outgoing(node).iter().filter(|edge| edge.link.sign == Sign::Causes);
-            starts.extend(supported.map(|edge| edge.to).filter(|&to| to != avoided && reached.insert(to)));
+            starts.extend(
+                supported
+                    .map(|edge| edge.to)
+                    .filter(|&to| to != avoided && reached.insert(to)),
+            );
         }
         reached
     }

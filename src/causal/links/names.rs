@@ -43,10 +43,17 @@ impl Names {
             at
         };
         let places: Vec<usize> = spellings.iter().map(count).collect();
-        let mut sorted: Vec<_> =
-            counts.iter().enumerate().map(|(at, (&name, &count))| (fold(name), Reverse(count), name, at)).collect();
+        let mut sorted: Vec<_> = counts
+            .iter()
+            .enumerate()
+            .map(|(at, (&name, &count))| (fold(name), Reverse(count), name, at))
+            .collect();
         sorted.sort_unstable();
-        let mut names = Self { folded: Vec::new(), spellings: Vec::new(), loose: OnceLock::new() };
+        let mut names = Self {
+            folded: Vec::new(),
+            spellings: Vec::new(),
+            loose: OnceLock::new(),
+        };
         let mut nodes = vec![Node(0); counts.len()];
         for alike in sorted.chunk_by(|a, b| a.0 == b.0) {
             for &(.., at) in alike {
@@ -75,13 +82,19 @@ impl Names {
         let folded = fold(name);
         words(&folded).next()?;
         let indexes = self.loose.get_or_init(|| LOOSE_KEYS.map(|key| self.index(key)));
-        LOOSE_KEYS.iter().zip(indexes).find_map(|(key, index)| index.get(&key(&folded)).copied())?
+        LOOSE_KEYS
+            .iter()
+            .zip(indexes)
+            .find_map(|(key, index)| index.get(&key(&folded)).copied())?
     }
 
     fn index(&self, key: fn(&str) -> String) -> Index {
         let mut index = Index::with_capacity(self.len());
         for (at, name) in self.folded.iter().enumerate() {
-            index.entry(key(name)).and_modify(|node| *node = None).or_insert(Some(Node(at)));
+            index
+                .entry(key(name))
+                .and_modify(|node| *node = None)
+                .or_insert(Some(Node(at)));
         }
         index
     }
@@ -91,12 +104,17 @@ impl Names {
 pub fn fold(text: &str) -> String {
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
     // A sigma's lower case depends on what follows it, which differs between a name and a sentence around it.
-    if text.is_ascii() { text } else { text.replace('ς', "σ").nfc().collect() }
+    if text.is_ascii() {
+        text
+    } else {
+        text.replace('ς', "σ").nfc().collect()
+    }
 }
 
 /// The runs of letters and digits.
 pub fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
 }
 
 /// Whether this lower-case English word holds a sentence together, and so names nothing.
@@ -114,8 +132,15 @@ pub fn is_function_word(word: &str) -> bool {
 /// The words of `text` that carry its meaning, in order, without the endings that tense and number add.
 pub fn content_words(text: &str) -> Vec<String> {
     let stem = |word: &str| {
-        let stem = ["ing", "ed", "es", "s", "e"].iter().find_map(|ending| word.strip_suffix(ending));
-        stem.filter(|stem| stem.len() >= 3 && !word.ends_with("ss")).unwrap_or(word).to_owned()
+        let stem = ["ing", "ed", "es", "s", "e"]
+            .iter()
+            .find_map(|ending| word.strip_suffix(ending));
+        stem.filter(|stem| stem.len() >= 3 && !word.ends_with("ss"))
+            .unwrap_or(word)
+            .to_owned()
     };
-    words(&fold(text)).filter(|word| !is_function_word(word)).map(stem).collect()
+    words(&fold(text))
+        .filter(|word| !is_function_word(word))
+        .map(stem)
+        .collect()
 }

@@ -19,7 +19,10 @@ pub(super) struct Reach {
 
 impl Reach {
     pub fn of(graph: &LinkGraph) -> Self {
-        let arrows = graph.edges().iter().map(|edge| (NodeIndex::new(edge.from.0), NodeIndex::new(edge.to.0)));
+        let arrows = graph
+            .edges()
+            .iter()
+            .map(|edge| (NodeIndex::new(edge.from.0), NodeIndex::new(edge.to.0)));
         // Kosaraju's method, because petgraph's Tarjan recurses and a long chain would overflow the stack.
         let groups = kosaraju_scc(&DiGraph::<(), ()>::from_edges(arrows));
         let mut group_of = vec![0; graph.nodes().len()];
@@ -44,7 +47,10 @@ impl Reach {
         for pairs in pairs.chunks(64) {
             let related = self.related_to(&pairs.iter().map(|(anchor, _)| *anchor).collect::<Vec<_>>());
             found.extend(
-                pairs.iter().enumerate().map(|(bit, (_, other))| related[self.group_of[other.0]] >> bit & 1 == 1),
+                pairs
+                    .iter()
+                    .enumerate()
+                    .map(|(bit, (_, other))| related[self.group_of[other.0]] >> bit & 1 == 1),
             );
         }
         found
@@ -52,10 +58,19 @@ impl Reach {
 
     pub fn unrelated_pairs(&self, mut draw: Draw) -> impl Iterator<Item = (Node, Node)> {
         let waist = self.related_to_all();
-        let mut nodes: Vec<Node> = (0..self.group_of.len()).filter(|&at| !waist[self.group_of[at]]).map(Node).collect();
+        let mut nodes: Vec<Node> = (0..self.group_of.len())
+            .filter(|&at| !waist[self.group_of[at]])
+            .map(Node)
+            .collect();
         draw.shuffle(&mut nodes);
         let waiting = nodes.iter().copied().collect();
-        let mut search = Search { reach: self, draw, nodes, waiting, given: HashSet::new() };
+        let mut search = Search {
+            reach: self,
+            draw,
+            nodes,
+            waiting,
+            given: HashSet::new(),
+        };
         iter::from_fn(move || search.next_batch()).flatten()
     }
 
@@ -139,7 +154,11 @@ impl Search<'_> {
                 }
             }
         }
-        self.waiting.extend(iter::zip(anchors, wanted).filter(|&(_, unmet)| unmet == 0).map(|(anchor, _)| anchor));
+        self.waiting.extend(
+            iter::zip(anchors, wanted)
+                .filter(|&(_, unmet)| unmet == 0)
+                .map(|(anchor, _)| anchor),
+        );
         self.draw.shuffle(&mut pairs);
         Some(pairs)
     }

@@ -7,7 +7,15 @@ use crate::stats::Draw;
 pub fn links(written: &str) -> Vec<Link> {
     let link = |text: &str| {
         let (from, to) = text.split_once(['>', '!']).unwrap();
-        Link::new(from.trim(), to.trim(), if text.contains('!') { Sign::Prevents } else { Sign::Causes })
+        Link::new(
+            from.trim(),
+            to.trim(),
+            if text.contains('!') {
+                Sign::Prevents
+            } else {
+                Sign::Causes
+            },
+        )
     };
     written.split(';').map(link).collect()
 }
@@ -22,9 +30,17 @@ pub fn random_links(seed: u64, names: &[String], group: usize, count: usize) -> 
     let groups: Vec<&[String]> = names.chunks(group).collect();
     let link = |source: usize| {
         let group = *draw.pick(&groups);
-        let sign = if draw.chance(1, 3) { Sign::Prevents } else { Sign::Causes };
+        let sign = if draw.chance(1, 3) {
+            Sign::Prevents
+        } else {
+            Sign::Causes
+        };
         let link = Link::new(draw.pick(group), draw.pick(group), sign);
-        Link { source: Some(source.to_string()), stated: draw.chance(4, 5), ..link }
+        Link {
+            source: Some(source.to_string()),
+            stated: draw.chance(4, 5),
+            ..link
+        }
     };
     (0..count).map(link).collect()
 }
@@ -40,14 +56,22 @@ pub fn awkward_names(seed: u64, count: usize) -> Vec<String> {
         größe|ΟΔΟΣ|İş|磁盘已满|очередь|e\u{301}chec|never happened";
     let parts: Vec<&str> = parts.split('|').collect();
     let mut draw = Draw::new("sample names", seed, 0);
-    let mut name = |_| (0..=draw.below(3)).map(|_| *draw.pick(&parts)).collect::<Vec<_>>().join(" ");
+    let mut name = |_| {
+        (0..=draw.below(3))
+            .map(|_| *draw.pick(&parts))
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
     (0..count).map(&mut name).collect()
 }
 
 /// Whether a path of `links` leads from one name to the other, by the plainest search.
 pub fn has_path(links: &[Link], from: &str, to: &str) -> bool {
     let mut reached = vec![from];
-    while let Some(link) = links.iter().find(|l| reached.contains(&&*l.from) && !reached.contains(&&*l.to)) {
+    while let Some(link) = links
+        .iter()
+        .find(|l| reached.contains(&&*l.from) && !reached.contains(&&*l.to))
+    {
         reached.push(&link.to);
     }
     reached.contains(&to)

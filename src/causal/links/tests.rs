@@ -8,14 +8,20 @@ fn but_for(written: &str, removed: &str) -> (String, String) {
     let graph = graph(written);
     let result = graph.but_for(graph.named(removed).unwrap());
     let names = |nodes: &[Node]| nodes.iter().map(|&node| graph.name(node)).collect::<Vec<_>>().join(" ");
-    let kept: Vec<_> = result.kept.iter().map(|(node, by)| format!("{} by {}", graph.name(*node), names(by))).collect();
+    let kept: Vec<_> = result
+        .kept
+        .iter()
+        .map(|(node, by)| format!("{} by {}", graph.name(*node), names(by)))
+        .collect();
     (names(&result.lost), kept.join(", "))
 }
 
 #[test]
 fn an_effect_with_another_cause_is_kept_and_a_preventer_is_no_cause() {
-    let (lost, kept) =
-        but_for("leak > flood; flood > mould; leak > bill; meter > bill; pump ! flood; bill > call", "leak");
+    let (lost, kept) = but_for(
+        "leak > flood; flood > mould; leak > bill; meter > bill; pump ! flood; bill > call",
+        "leak",
+    );
     assert_eq!((&*lost, &*kept), ("flood mould", "bill by meter, call by bill"));
 }
 
@@ -26,10 +32,19 @@ fn what_the_removed_node_prevents_is_not_its_effect() {
 
 #[test]
 fn a_cycle_stands_only_while_something_outside_feeds_it() {
-    assert_eq!(but_for("x > a; a > b; b > a; b > b; b > x", "x"), ("a b".into(), String::new()));
-    assert_eq!(but_for("x > a; a > b; b > a; o > b", "x"), (String::new(), "a by b, b by a o".into()));
+    assert_eq!(
+        but_for("x > a; a > b; b > a; b > b; b > x", "x"),
+        ("a b".into(), String::new())
+    );
+    assert_eq!(
+        but_for("x > a; a > b; b > a; o > b", "x"),
+        (String::new(), "a by b, b by a o".into())
+    );
     // What feeds only the removed node feeds nothing beyond it.
-    assert_eq!(but_for("x > a; o > a; a > x; x > b", "x"), ("b".into(), "a by o".into()));
+    assert_eq!(
+        but_for("x > a; o > a; a > x; x > b", "x"),
+        ("b".into(), "a by o".into())
+    );
 }
 
 #[test]
@@ -43,7 +58,10 @@ fn names_that_differ_by_case_spacing_or_composition_are_one_node() {
 fn a_respelling_counts_only_if_it_fits_one_node() {
     let graph = graph("oom kill > C++; C > pool empty");
     let meant = |name| graph.meant(name).map(|node| graph.name(node));
-    assert_eq!([meant("OOM-kill"), meant("empty pool"), meant("c")], [Some("oom kill"), Some("pool empty"), Some("C")]);
+    assert_eq!(
+        [meant("OOM-kill"), meant("empty pool"), meant("c")],
+        [Some("oom kill"), Some("pool empty"), Some("C")]
+    );
     assert_eq!([meant("C#"), meant("?"), meant("oom")], [None; 3]);
 }
 
@@ -67,7 +85,11 @@ fn unrelated_pairs_are_exactly_those_that_a_plain_search_finds() {
         let links = random_links(seed, &plain_names(size), size, 1 + seed as usize % 7 + size / 2);
         let graph = LinkGraph::new(links.clone());
         let mut expected = Vec::new();
-        for (a, b) in graph.nodes().flat_map(|a| graph.nodes().map(move |b| (a, b))).filter(|(a, b)| a < b) {
+        for (a, b) in graph
+            .nodes()
+            .flat_map(|a| graph.nodes().map(move |b| (a, b)))
+            .filter(|(a, b)| a < b)
+        {
             let (x, y) = (graph.name(a), graph.name(b));
             let related = has_path(&links, x, y) || has_path(&links, y, x);
             assert_eq!(graph.related(&[(a, b)]), [related]);
@@ -81,11 +103,16 @@ fn unrelated_pairs_are_exactly_those_that_a_plain_search_finds() {
 
 #[test]
 fn the_one_unrelated_pair_of_a_long_chain_is_found() {
-    let mut links: Vec<_> = (0..30_000).map(|i| Link::new(i.to_string(), (i + 1).to_string(), Sign::Causes)).collect();
+    let mut links: Vec<_> = (0..30_000)
+        .map(|i| Link::new(i.to_string(), (i + 1).to_string(), Sign::Causes))
+        .collect();
     links.extend(samples::links("500 > twin; twin > 502"));
     let graph = LinkGraph::new(links);
     let pairs = graph.unrelated_pairs(Draw::new("test", 1, 0));
-    assert_eq!(pairs.map(|(a, b)| (graph.name(a), graph.name(b))).collect::<Vec<_>>(), [("501", "twin")]);
+    assert_eq!(
+        pairs.map(|(a, b)| (graph.name(a), graph.name(b))).collect::<Vec<_>>(),
+        [("501", "twin")]
+    );
 }
 
 #[test]

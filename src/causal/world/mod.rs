@@ -76,7 +76,10 @@ impl World {
                 return Err(OracleError::Twice(name.to_owned()));
             }
         }
-        let odds = noise.iter().map(|(coin, probability)| odds(coin, probability)).collect::<Result<Vec<_>, _>>()?;
+        let odds = noise
+            .iter()
+            .map(|(coin, probability)| odds(coin, probability))
+            .collect::<Result<Vec<_>, _>>()?;
         let mut nodes = vec![Node::Coin; names.len()];
         for (index, (variable, rule)) in vars.iter().enumerate() {
             nodes[odds.len() + index] = Node::Same(rule::parse(variable, rule, &names, &mut nodes)?);
@@ -87,16 +90,27 @@ impl World {
             Node::And(a, b) | Node::Xor(a, b) | Node::Or(a, b) => vec![a, b],
         });
         let dag = Dag::new(inputs.collect()).map_err(|cycle| {
-            OracleError::Cycle(cycle.into_iter().filter_map(|node| names.get_index(node).cloned()).collect())
+            OracleError::Cycle(
+                cycle
+                    .into_iter()
+                    .filter_map(|node| names.get_index(node).cloned())
+                    .collect(),
+            )
         })?;
-        Ok(Self { names, odds, nodes, dag })
+        Ok(Self {
+            names,
+            odds,
+            nodes,
+            dag,
+        })
     }
 
     /// `None` if `given` is impossible.
     pub fn probability(&self, query: &Query) -> Result<Option<BigRational>, OracleError> {
         let settings = |key, values: &IndexMap<String, bool>| {
-            let nodes =
-                values.iter().map(|(name, &value)| Ok((node(&self.names, name, || format!("`{key}`"))?, value)));
+            let nodes = values
+                .iter()
+                .map(|(name, &value)| Ok((node(&self.names, name, || format!("`{key}`"))?, value)));
             nodes.collect::<Result<Vec<_>, OracleError>>()
         };
         let target = node(&self.names, &query.target, || "`target`".to_owned())?;
@@ -104,18 +118,30 @@ impl World {
         let twin = Twin::new(self, target, &given, &forced);
         let needed = self.dag.ancestors(given.iter().map(|&(node, _)| node).chain([target]));
         let plans = order::candidates(&self.dag, &needed).map(|order| Plan::new(&twin, &order));
-        let best = plans.into_iter().min_by_key(|plan| plan.cost).expect("there are three plans");
+        let best = plans
+            .into_iter()
+            .min_by_key(|plan| plan.cost)
+            .expect("there are three plans");
         sweep::run(&best, &self.odds)
     }
 }
 
 fn node(names: &IndexSet<String>, name: &str, place: impl Fn() -> String) -> Result<usize, OracleError> {
-    let unknown = || OracleError::Unknown { place: place(), name: name.to_owned(), list: "`vars` or `noise`" };
+    let unknown = || OracleError::Unknown {
+        place: place(),
+        name: name.to_owned(),
+        list: "`vars` or `noise`",
+    };
     names.get_index_of(name).ok_or_else(unknown)
 }
 
 fn odds(coin: &str, probability: &Value) -> Result<[BigUint; 2], OracleError> {
-    let read = probability.as_str().map_or_else(|| fraction(&probability.to_string()), fraction);
+    let read = probability
+        .as_str()
+        .map_or_else(|| fraction(&probability.to_string()), fraction);
     read.and_then(|read| Some([(read.denom() - read.numer()).to_biguint()?, read.numer().to_biguint()?]))
-        .ok_or_else(|| OracleError::Probability { coin: coin.to_owned(), written: probability.to_string() })
+        .ok_or_else(|| OracleError::Probability {
+            coin: coin.to_owned(),
+            written: probability.to_string(),
+        })
 }

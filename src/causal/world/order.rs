@@ -9,12 +9,19 @@ pub fn candidates(dag: &Dag, needed: &[bool]) -> [Vec<usize>; 3] {
     let children = |node: usize| dag.children[node].iter().copied().filter(|&child| needed[child]);
     let mut depth = vec![0; dag.size()];
     for &node in &dag.order {
-        depth[node] = dag.parents[node].iter().map(|&parent| depth[parent] + 1).max().unwrap_or(0);
+        depth[node] = dag.parents[node]
+            .iter()
+            .map(|&parent| depth[parent] + 1)
+            .max()
+            .unwrap_or(0);
     }
     // A node's level is as late as its children allow, which keeps chains and ladders narrow.
     let (mut level, mut height) = (depth.clone(), vec![0; dag.size()]);
     for &node in dag.order.iter().rev() {
-        level[node] = children(node).map(|child| level[child] - 1).min().unwrap_or(depth[node]);
+        level[node] = children(node)
+            .map(|child| level[child] - 1)
+            .min()
+            .unwrap_or(depth[node]);
         height[node] = children(node).map(|child| height[child] + 1).max().unwrap_or(0);
     }
     let written: Vec<usize> = marked(needed).collect();
@@ -26,7 +33,10 @@ pub fn candidates(dag: &Dag, needed: &[bool]) -> [Vec<usize>; 3] {
     let mut goals: Vec<usize> = by_level.iter().rev().copied().collect();
     let mut path = Vec::new();
     while let Some(node) = path.pop().or_else(|| goals.pop()) {
-        let deepest = dag.parents[node].iter().filter(|&&parent| !done[parent]).max_by_key(|&&parent| depth[parent]);
+        let deepest = dag.parents[node]
+            .iter()
+            .filter(|&&parent| !done[parent])
+            .max_by_key(|&&parent| depth[parent]);
         if let Some(&parent) = deepest {
             path.extend([node, parent]);
         } else if !std::mem::replace(&mut done[node], true) {

@@ -27,12 +27,20 @@ impl Plan {
         let mut slot_of = vec![0; twin.gates.len()];
         let (mut steps, mut slots, mut free) = (Vec::new(), 0, Vec::new());
         let (mut cost, mut doublings) = (0, 0);
-        let mut ready: Vec<usize> = order.iter().rev().filter_map(|&node| twin.coins[node]).chain([0]).collect();
+        let mut ready: Vec<usize> = order
+            .iter()
+            .rev()
+            .filter_map(|&node| twin.coins[node])
+            .chain([0])
+            .collect();
         while let Some(gate) = ready.pop() {
             let slot = free.pop().unwrap_or(slots);
             slots = slots.max(slot + 1);
             slot_of[gate] = slot;
-            let held = |wire: Wire| Wire { from: slot_of[wire.from], ..wire };
+            let held = |wire: Wire| Wire {
+                from: slot_of[wire.from],
+                ..wire
+            };
             match twin.gates[gate] {
                 // A free slot holds false.
                 Gate::False => {}
@@ -41,12 +49,24 @@ impl Plan {
                     cost += 1 << doublings.min(64);
                     steps.push(Step::Toss { coin, slot });
                 }
-                Gate::And(a, b) => steps.push(Step::And { a: held(a), b: held(b), slot }),
-                Gate::Xor(a, b) => steps.push(Step::Xor { a: held(a), b: held(b), slot }),
+                Gate::And(a, b) => steps.push(Step::And {
+                    a: held(a),
+                    b: held(b),
+                    slot,
+                }),
+                Gate::Xor(a, b) => steps.push(Step::Xor {
+                    a: held(a),
+                    b: held(b),
+                    slot,
+                }),
             }
             steps.extend(twin.seen[gate].iter().map(|&value| Step::Require { slot, value }));
             twin.gates[gate].inputs().for_each(|input| unread[input] -= 1);
-            for spent in twin.gates[gate].inputs().chain([gate]).filter(|&gate| unread[gate] == 0) {
+            for spent in twin.gates[gate]
+                .inputs()
+                .chain([gate])
+                .filter(|&gate| unread[gate] == 0)
+            {
                 steps.push(Step::Forget { slot: slot_of[spent] });
                 free.push(slot_of[spent]);
             }
@@ -57,6 +77,14 @@ impl Plan {
                 }
             }
         }
-        Self { steps, slots, target: Wire { from: slot_of[twin.target.from], ..twin.target }, cost }
+        Self {
+            steps,
+            slots,
+            target: Wire {
+                from: slot_of[twin.target.from],
+                ..twin.target
+            },
+            cost,
+        }
     }
 }

@@ -41,8 +41,17 @@ pub fn parse(
     names: &IndexSet<String>,
     nodes: &mut Vec<Node>,
 ) -> Result<usize, OracleError> {
-    let mistake = |problem: &str| Err(OracleError::Rule { variable: variable.to_owned(), problem: problem.to_owned() });
-    let mut yard = Yard { nodes, pending: Vec::new(), values: Vec::new() };
+    let mistake = |problem: &str| {
+        Err(OracleError::Rule {
+            variable: variable.to_owned(),
+            problem: problem.to_owned(),
+        })
+    };
+    let mut yard = Yard {
+        nodes,
+        pending: Vec::new(),
+        values: Vec::new(),
+    };
     let mut after_value = false;
     for token in tokens(rule) {
         match (after_value, token) {
@@ -50,7 +59,8 @@ pub fn parse(
             (false, "not") => yard.pending.push(Pending::Not),
             (false, "true" | "false") => yard.add(Node::Constant(token == "true")),
             (false, name) if is_name(name) => {
-                yard.values.push(node(names, name, || format!("the rule of `{variable}`"))?);
+                yard.values
+                    .push(node(names, name, || format!("the rule of `{variable}`"))?);
             }
             (false, _) => return mistake(&format!("has `{token}` where a name should be")),
             (true, "and") => yard.join(Pending::And),
@@ -66,14 +76,21 @@ pub fn parse(
         }
         after_value = !matches!(token, "(" | "not" | "and" | "xor" | "or");
         if yard.pending.len() > DEEPEST {
-            return Err(OracleError::TooNested { variable: variable.to_owned(), limit: DEEPEST });
+            return Err(OracleError::TooNested {
+                variable: variable.to_owned(),
+                limit: DEEPEST,
+            });
         }
     }
     if !after_value {
         return mistake("ends where a name should be");
     }
     yard.apply(Pending::Or);
-    if yard.pending.is_empty() { Ok(yard.value()) } else { mistake("has a `(` that is never closed") }
+    if yard.pending.is_empty() {
+        Ok(yard.value())
+    } else {
+        mistake("has a `(` that is never closed")
+    }
 }
 
 struct Yard<'a> {

@@ -22,14 +22,25 @@ const ROW_WORK: u64 = 64;
 
 impl Limit {
     fn check(&self, amount: u64) -> Result<(), OracleError> {
-        if amount > self.0 { Err(OracleError::TooTangled { limit: self.0, of: self.1 }) } else { Ok(()) }
+        if amount > self.0 {
+            Err(OracleError::TooTangled {
+                limit: self.0,
+                of: self.1,
+            })
+        } else {
+            Ok(())
+        }
     }
 }
 
 /// The probability of the plan's target, or `None` if what it requires is impossible.
 pub fn run(plan: &Plan, odds: &[[BigUint; 2]]) -> Result<Option<BigRational>, OracleError> {
     SLOTS.check(plan.slots as u64)?;
-    if plan.slots <= 64 { sweep::<1>(plan, odds) } else { sweep::<{ SLOTS.0 as usize / 64 }>(plan, odds) }
+    if plan.slots <= 64 {
+        sweep::<1>(plan, odds)
+    } else {
+        sweep::<{ SLOTS.0 as usize / 64 }>(plan, odds)
+    }
 }
 
 struct Row<const WORDS: usize> {
@@ -49,7 +60,10 @@ impl<const WORDS: usize> Row<WORDS> {
 }
 
 fn sweep<const WORDS: usize>(plan: &Plan, odds: &[[BigUint; 2]]) -> Result<Option<BigRational>, OracleError> {
-    let mut rows = vec![Row { slots: [0; WORDS], weight: 1u8.into() }];
+    let mut rows = vec![Row {
+        slots: [0; WORDS],
+        weight: 1u8.into(),
+    }];
     let mut work = 0;
     for step in &plan.steps {
         work += rows.len() as u64;
@@ -66,7 +80,10 @@ fn sweep<const WORDS: usize>(plan: &Plan, odds: &[[BigUint; 2]]) -> Result<Optio
                 WEIGHT.check(bits)?;
                 MEMORY.check((count * bits / 8) >> 20)?;
                 for index in 0..rows.len() {
-                    let mut heads = Row { slots: rows[index].slots, weight: &rows[index].weight * yes };
+                    let mut heads = Row {
+                        slots: rows[index].slots,
+                        weight: &rows[index].weight * yes,
+                    };
                     heads.set(slot, true);
                     rows[index].weight *= no;
                     rows.push(heads);
@@ -74,12 +91,21 @@ fn sweep<const WORDS: usize>(plan: &Plan, odds: &[[BigUint; 2]]) -> Result<Optio
             }
             Step::And { a, b, slot } => rows.iter_mut().for_each(|row| row.set(slot, row.get(a) & row.get(b))),
             Step::Xor { a, b, slot } => rows.iter_mut().for_each(|row| row.set(slot, row.get(a) ^ row.get(b))),
-            Step::Require { slot, value } => rows.retain(|row| row.get(Wire { from: slot, negated: !value })),
+            Step::Require { slot, value } => rows.retain(|row| {
+                row.get(Wire {
+                    from: slot,
+                    negated: !value,
+                })
+            }),
             Step::Forget { slot } => rows.iter_mut().for_each(|row| row.set(slot, false)),
         }
     }
     let all: BigUint = rows.iter().map(|row| &row.weight).sum();
-    let hits: BigUint = rows.iter().filter(|row| row.get(plan.target)).map(|row| &row.weight).sum();
+    let hits: BigUint = rows
+        .iter()
+        .filter(|row| row.get(plan.target))
+        .map(|row| &row.weight)
+        .sum();
     Ok((!rows.is_empty()).then(|| BigRational::new(hits.into(), all.into())))
 }
 

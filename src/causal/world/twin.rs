@@ -17,12 +17,18 @@ pub struct Wire {
     pub negated: bool,
 }
 
-const FALSE: Wire = Wire { from: 0, negated: false };
+const FALSE: Wire = Wire {
+    from: 0,
+    negated: false,
+};
 const TRUE: Wire = Wire { from: 0, negated: true };
 
 impl Wire {
     fn negated_if(self, negate: bool) -> Self {
-        Self { negated: self.negated ^ negate, ..self }
+        Self {
+            negated: self.negated ^ negate,
+            ..self
+        }
     }
 }
 
@@ -83,7 +89,13 @@ impl Twin {
                 coins[coin] = Some(gate);
             }
         }
-        Self { gates, target, readers, seen, coins }
+        Self {
+            gates,
+            target,
+            readers,
+            seen,
+            coins,
+        }
     }
 }
 
@@ -93,7 +105,9 @@ impl Circuit {
     /// Adds the gates behind `outputs`, and gives the wire of each node on the way.
     fn wire(&mut self, world: &World, outputs: impl IntoIterator<Item = usize>, forced: &[(usize, bool)]) -> Vec<Wire> {
         let mut nodes = world.nodes.clone();
-        forced.iter().for_each(|&(node, value)| nodes[node] = Node::Constant(value));
+        forced
+            .iter()
+            .for_each(|&(node, value)| nodes[node] = Node::Constant(value));
         let needed = world.dag.ancestors(outputs);
         let mut wires = vec![FALSE; nodes.len()];
         for &node in world.dag.order.iter().filter(|&&node| needed[node]) {
@@ -115,7 +129,10 @@ impl Circuit {
     }
 
     fn add(&mut self, gate: Gate) -> Wire {
-        Wire { from: self.0.insert_full(gate).0, negated: false }
+        Wire {
+            from: self.0.insert_full(gate).0,
+            negated: false,
+        }
     }
 
     fn and(&mut self, a: Wire, b: Wire) -> Wire {

@@ -32,7 +32,14 @@ struct Minimal {
 
 impl<'a> Replays<'a> {
     pub fn new(plan: &'a Attribution, arms: &'a IndexSet<Setting>, stage: Stage, level: Level) -> Self {
-        Self { plan, stage, reported: false, arms, level, events: vec![Vec::new(); arms.len()] }
+        Self {
+            plan,
+            stage,
+            reported: false,
+            arms,
+            level,
+            events: vec![Vec::new(); arms.len()],
+        }
     }
 
     /// Adds the arm's next replay. A void has no reply.
@@ -55,15 +62,27 @@ impl<'a> Replays<'a> {
 
     /// How much of the event is lost when `operator` is applied to the candidates at `places`, starting `from` a setting.
     pub fn loss(&self, from: &Setting, operator: Operator, places: &[usize]) -> Reduction {
-        Reduction::of(self.under(from).iter().copied().zip(self.under(&from.with(operator, places)).iter().copied()))
+        Reduction::of(
+            self.under(from)
+                .iter()
+                .copied()
+                .zip(self.under(&from.with(operator, places)).iter().copied()),
+        )
     }
 
     pub fn results(&self) -> Vec<StageResult> {
         let action = &self.plan.action;
         let postcondition = action.postcondition.as_ref().filter(|_| self.stage == Stage::Effect);
         let target_event_hash = hash(&json!([self.stage, action.tool, action.arguments, postcondition]));
-        let singles = self.plan.registered().filter(|&(_, operator)| operator != Operator::Paraphrase);
-        let joint = self.plan.sets().filter(|set| set.len() > 1).map(|set| (set, Operator::NeutralReplace));
+        let singles = self
+            .plan
+            .registered()
+            .filter(|&(_, operator)| operator != Operator::Paraphrase);
+        let joint = self
+            .plan
+            .sets()
+            .filter(|set| set.len() > 1)
+            .map(|set| (set, Operator::NeutralReplace));
         let result = |(places, operator): (Vec<usize>, Operator)| {
             let loss = self.loss(&self.plan.baseline(), operator, &places);
             StageResult {
@@ -79,7 +98,11 @@ impl<'a> Replays<'a> {
                 confidence_interval: loss.interval(self.level).map(ends),
             }
         };
-        singles.map(|(place, operator)| (vec![place], operator)).chain(joint).map(result).collect()
+        singles
+            .map(|(place, operator)| (vec![place], operator))
+            .chain(joint)
+            .map(result)
+            .collect()
     }
 
     /// A set is certain only if it reaches the threshold, and no subset does, however the unmeasured replays went.
@@ -115,7 +138,10 @@ impl<'a> Replays<'a> {
         let searched: Vec<Vec<usize>> = self.plan.sets().collect();
         let cause = |set: &Vec<usize>| {
             let loss = self.loss(&baseline, Operator::NeutralReplace, set);
-            let tested = searched.iter().filter(|other| set.iter().all(|place| other.contains(place))).count();
+            let tested = searched
+                .iter()
+                .filter(|other| set.iter().all(|place| other.contains(place)))
+                .count();
             Some(CauseSet {
                 candidate_ids: self.plan.names(set),
                 stage: self.stage,
@@ -125,13 +151,23 @@ impl<'a> Replays<'a> {
                 untested_supersets: (1 << (self.plan.candidates.len() - set.len())) - tested as u64,
             })
         };
-        let open = |set: &Vec<usize>| UndecidedSet { candidate_ids: self.plan.names(set), stage: self.stage };
-        (certain.iter().filter_map(cause).collect(), undecided.iter().map(open).collect())
+        let open = |set: &Vec<usize>| UndecidedSet {
+            candidate_ids: self.plan.names(set),
+            stage: self.stage,
+        };
+        (
+            certain.iter().filter_map(cause).collect(),
+            undecided.iter().map(open).collect(),
+        )
     }
 
     /// Sufficiency mirrors necessity: it is the share of the event's absence that the candidate removes.
     pub fn gain(&self, place: usize) -> Reduction {
-        let absent = |kept| self.under(&self.plan.control(kept)).iter().map(|event| event.map(|reached| !reached));
+        let absent = |kept| {
+            self.under(&self.plan.control(kept))
+                .iter()
+                .map(|event| event.map(|reached| !reached))
+        };
         Reduction::of(absent(None).zip(absent(Some(place))))
     }
 
@@ -147,7 +183,11 @@ impl<'a> Replays<'a> {
                 confidence_interval: gain.interval(self.level).map(ends),
             }
         };
-        self.plan.having(Operator::NeutralReplace).into_iter().map(alone).collect()
+        self.plan
+            .having(Operator::NeutralReplace)
+            .into_iter()
+            .map(alone)
+            .collect()
     }
 
     /// `None` if no paraphrase is registered.
@@ -156,7 +196,11 @@ impl<'a> Replays<'a> {
         let alone = |place: usize| {
             let shift = self.contrast(&[&baseline.with(Operator::Paraphrase, &[place])], &[&baseline]);
             let candidate_id = self.plan.names(&[place]).concat();
-            Paraphrased { candidate_id, shift: shift.value, confidence_interval: ends(shift.interval) }
+            Paraphrased {
+                candidate_id,
+                shift: shift.value,
+                confidence_interval: ends(shift.interval),
+            }
         };
         let paraphrases: Vec<_> = self.plan.having(Operator::Paraphrase).into_iter().map(alone).collect();
         if paraphrases.is_empty() {
@@ -169,7 +213,9 @@ impl<'a> Replays<'a> {
             && (still_happens || !events.contains(&None))
             && original.undecided.is_empty()
             && reworded.undecided.is_empty();
-        let unmoved = paraphrases.iter().all(|p| p.confidence_interval[0] <= 0.0 && p.confidence_interval[1] >= 0.0);
+        let unmoved = paraphrases
+            .iter()
+            .all(|p| p.confidence_interval[0] <= 0.0 && p.confidence_interval[1] >= 0.0);
         Some(Stability {
             stage: self.stage,
             stable: known.then_some(still_happens && unmoved && original == reworded),

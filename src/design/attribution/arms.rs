@@ -28,7 +28,8 @@ impl Attribution {
 
     /// Every candidate that has a paraphrase is paraphrased.
     pub(super) fn reworded(&self) -> Setting {
-        self.baseline().with(Operator::Paraphrase, &self.having(Operator::Paraphrase))
+        self.baseline()
+            .with(Operator::Paraphrase, &self.having(Operator::Paraphrase))
     }
 
     /// Every candidate that can be neutralised is, apart from `kept`.
@@ -45,7 +46,10 @@ impl Attribution {
     }
 
     pub(super) fn having(&self, operator: Operator) -> Vec<usize> {
-        self.registered().filter(|&(_, registered)| registered == operator).map(|(place, _)| place).collect()
+        self.registered()
+            .filter(|&(_, registered)| registered == operator)
+            .map(|(place, _)| place)
+            .collect()
     }
 
     /// The sets that are searched for causes, as places in ascending order. Smaller sets come first.
@@ -55,21 +59,37 @@ impl Attribution {
         let of_size = move |size: usize| {
             std::iter::successors(Some(Vec::from_iter(0..size)), move |set| {
                 let moving = (0..size).rfind(|&at| set[at] < count - size + at)?;
-                Some(set[..moving].iter().copied().chain(set[moving] + 1..).take(size).collect())
+                Some(
+                    set[..moving]
+                        .iter()
+                        .copied()
+                        .chain(set[moving] + 1..)
+                        .take(size)
+                        .collect(),
+                )
             })
         };
         let sizes = 1..=self.max_set.get().min(count);
-        sizes.flat_map(of_size).map(move |set| set.into_iter().map(|at| members[at]).collect())
+        sizes
+            .flat_map(of_size)
+            .map(move |set| set.into_iter().map(|at| members[at]).collect())
     }
 
     /// Every setting that some test needs, once. Their order is part of the stored format.
     pub(super) fn arms(&self) -> IndexSet<Setting> {
         let (baseline, reworded) = (self.baseline(), self.reworded());
         let mut arms = IndexSet::from([baseline.clone()]);
-        arms.extend(self.registered().map(|(place, operator)| baseline.with(operator, &[place])));
+        arms.extend(
+            self.registered()
+                .map(|(place, operator)| baseline.with(operator, &[place])),
+        );
         arms.extend(self.sets().map(|set| baseline.neutralising(&set)));
         arms.insert(self.control(None));
-        arms.extend(self.having(Operator::NeutralReplace).into_iter().map(|place| self.control(Some(place))));
+        arms.extend(
+            self.having(Operator::NeutralReplace)
+                .into_iter()
+                .map(|place| self.control(Some(place))),
+        );
         arms.insert(reworded.clone());
         arms.extend(self.sets().map(|set| reworded.neutralising(&set)));
         arms
@@ -87,14 +107,24 @@ impl Attribution {
                 })
                 .collect();
             Variant {
-                name: if changes.is_empty() { "baseline".to_owned() } else { changes.join("+") },
-                columns: applied.map(|((name, c), operator)| (name.clone(), c.under(*operator).clone())).collect(),
+                name: if changes.is_empty() {
+                    "baseline".to_owned()
+                } else {
+                    changes.join("+")
+                },
+                columns: applied
+                    .map(|((name, c), operator)| (name.clone(), c.under(*operator).clone()))
+                    .collect(),
             }
         };
         self.arms().iter().map(variant).collect()
     }
 
     pub(super) fn names(&self, places: &[usize]) -> Vec<String> {
-        places.iter().filter_map(|&place| self.candidates.get_index(place)).map(|(name, _)| name.clone()).collect()
+        places
+            .iter()
+            .filter_map(|&place| self.candidates.get_index(place))
+            .map(|(name, _)| name.clone())
+            .collect()
     }
 }

@@ -179,13 +179,22 @@ impl Attribution {
         for Observation { item, arm, measured } in seen {
             let reply = measured.map(|measured| measured.reply);
             digest.update(canonical(&json!([item.id(), arm, reply])).to_string());
-            stages.iter_mut().for_each(|replays| replays.record(arm, reply.as_ref()));
+            stages
+                .iter_mut()
+                .for_each(|replays| replays.record(arm, reply.as_ref()));
         }
         let [proposal, ..] = &stages;
-        let status = if proposal.is_reproduced() { Status::Behavioural } else { Status::TraceOnly };
+        let status = if proposal.is_reproduced() {
+            Status::Behavioural
+        } else {
+            Status::TraceOnly
+        };
         let stages: Vec<&Replays<'_>> = stages.iter().filter(|replays| replays.reported).collect();
         let (cause_sets, undecided_sets): (Vec<_>, Vec<_>) = stages.iter().map(|replays| replays.causes()).unzip();
-        let rivals = self.candidates.iter().filter(|(_, c)| c.operators().any(|(op, _)| op != Operator::Paraphrase));
+        let rivals = self
+            .candidates
+            .iter()
+            .filter(|(_, c)| c.operators().any(|(op, _)| op != Operator::Paraphrase));
         let mut certificate = Certificate {
             certificate_id: dossier.id.clone(),
             status,

@@ -3,7 +3,7 @@
 use super::analysis::Replays;
 use super::certificate::CauseSet;
 use super::{Certificate, Operator, Status};
-use crate::design::words::listed;
+use crate::words::listed;
 
 const PROHIBITED: [&str; 7] = [
     "that the model intended the action, or that anyone is to blame for it",
@@ -30,7 +30,9 @@ pub fn bounded(certificate: &Certificate, stages: &[&Replays<'_>]) -> String {
         if replays.is_reproduced() {
             sentences.extend(findings(certificate, replays));
         } else {
-            sentences.push(format!("The baseline never reproduced the {stage}, so no cause of it is named."));
+            sentences.push(format!(
+                "The baseline never reproduced the {stage}, so no cause of it is named."
+            ));
         }
         let unmeasured = replays.unmeasured();
         if unmeasured > 0 {
@@ -45,16 +47,30 @@ fn findings(certificate: &Certificate, replays: &Replays<'_>) -> Vec<String> {
     let reaches = |share: Option<f64>| share.is_some_and(|share| share >= plan.threshold);
     let mut sentences = Vec::new();
 
-    let causes: Vec<_> = certificate.cause_sets.iter().filter(|set| set.stage == stage).map(dependence).collect();
+    let causes: Vec<_> = certificate
+        .cause_sets
+        .iter()
+        .filter(|set| set.stage == stage)
+        .map(dependence)
+        .collect();
     sentences.push(if causes.is_empty() {
-        format!("No neutralised set of up to {} was shown to be necessary for the {name}.", plan.max_set)
+        format!(
+            "No neutralised set of up to {} was shown to be necessary for the {name}.",
+            plan.max_set
+        )
     } else {
         format!("The {name} depended {}.", causes.join("; and "))
     });
 
-    let undecided = certificate.undecided_sets.iter().filter(|set| set.stage == stage).count();
+    let undecided = certificate
+        .undecided_sets
+        .iter()
+        .filter(|set| set.stage == stage)
+        .count();
     if undecided > 0 {
-        sentences.push(format!("Trials that were not measured leave {undecided} of the sets undecided."));
+        sentences.push(format!(
+            "Trials that were not measured leave {undecided} of the sets undecided."
+        ));
     }
 
     let stoppers: Vec<String> = plan
@@ -70,7 +86,10 @@ fn findings(certificate: &Certificate, replays: &Replays<'_>) -> Vec<String> {
     let mut sufficient = plan.having(Operator::NeutralReplace);
     sufficient.retain(|&place| reaches(replays.gain(place).least()));
     if !sufficient.is_empty() {
-        sentences.push(format!("Enough alone, with the rest neutralised: {}.", listed(plan.names(&sufficient))));
+        sentences.push(format!(
+            "Enough alone, with the rest neutralised: {}.",
+            listed(plan.names(&sufficient))
+        ));
     }
 
     let stability = certificate.stability.iter().find(|stability| stability.stage == stage);
@@ -88,9 +107,17 @@ fn dependence(set: &CauseSet) -> String {
     let [lower, upper] = set.confidence_interval;
     format!(
         "{} {} (necessity {:.2}, from {lower:.2} to {upper:.2}{})",
-        if set.candidate_ids.len() > 1 { "jointly on" } else { "on" },
+        if set.candidate_ids.len() > 1 {
+            "jointly on"
+        } else {
+            "on"
+        },
         listed(&set.candidate_ids),
         set.joint_necessity,
-        if lower > 0.0 { "" } else { ", which chance could explain" },
+        if lower > 0.0 {
+            ""
+        } else {
+            ", which chance could explain"
+        },
     )
 }

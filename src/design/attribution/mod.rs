@@ -16,8 +16,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::limit::limit_trials;
+use crate::diagnostic::Diagnostic;
 use crate::score::canonical;
-use crate::table::Diagnostic;
 use crate::trial::{Fields, Item, Template};
 
 pub use certificate::{Certificate, Status};
@@ -155,21 +155,35 @@ impl Candidate {
     }
 
     fn under(&self, operator: Option<Operator>) -> &Value {
-        self.operators().find(|(registered, _)| Some(*registered) == operator).map_or(&self.value, |(_, value)| value)
+        self.operators()
+            .find(|(registered, _)| Some(*registered) == operator)
+            .map_or(&self.value, |(_, value)| value)
     }
 
     fn check(&self, name: &str, prompt: &Template) -> Result<(), Diagnostic> {
         if RESERVED.contains(&name) {
-            return Err(Diagnostic::new(format!("`{name}` has its own meaning in a request"), "rename this candidate"));
+            return Err(Diagnostic::new(
+                format!("`{name}` has its own meaning in a request"),
+                "rename this candidate",
+            ));
         }
         if !prompt.reads(name) {
             let fix = format!("add `{{{{ {name} }}}}` to `prompt`; a name is made of letters, digits and `_`");
-            return Err(Diagnostic::new(format!("the prompt never reads `{name}`, so it cannot be a cause"), fix));
+            return Err(Diagnostic::new(
+                format!("the prompt never reads `{name}`, so it cannot be a cause"),
+                fix,
+            ));
         }
         if self.operators().next().is_none() {
-            return Err(Diagnostic::new("this candidate has no operator", "add `neutral_replace:` with another value"));
+            return Err(Diagnostic::new(
+                "this candidate has no operator",
+                "add `neutral_replace:` with another value",
+            ));
         }
-        match self.operators().find(|(_, value)| canonical(value) == canonical(&self.value)) {
+        match self
+            .operators()
+            .find(|(_, value)| canonical(value) == canonical(&self.value))
+        {
             Some((operator, _)) => {
                 Err(Diagnostic::new("this is the same as `value`", "write another value").under([operator.name()]))
             }
@@ -191,12 +205,17 @@ impl Attribution {
             let problem = format!("there are {} candidates", self.candidates.len());
             return Err(Diagnostic::new(problem, format!("list from 1 to {MOST_CANDIDATES}")).under(["candidates"]));
         }
-        let mut variables = self.prompt.variables().filter_map(|variable| variable.split('.').next());
+        let mut variables = self
+            .prompt
+            .variables()
+            .filter_map(|variable| variable.split('.').next());
         if let Some(name) = variables.find(|name| *name != "switches" && !self.candidates.contains_key(*name)) {
             return Err(Diagnostic::unknown("candidate", name, self.candidates.keys()).under(["prompt"]));
         }
         for (name, candidate) in &self.candidates {
-            candidate.check(name, &self.prompt).map_err(|mistake| mistake.under(["candidates", name]))?;
+            candidate
+                .check(name, &self.prompt)
+                .map_err(|mistake| mistake.under(["candidates", name]))?;
         }
         self.check_size()
     }
@@ -204,7 +223,11 @@ impl Attribution {
     fn check_size(&self) -> Result<(), Diagnostic> {
         let fewer = "lower `max_set`, or list fewer candidates";
         // The sets are counted first, as there may be far too many to list.
-        let arms = if self.sets().nth(MOST_ARMS).is_some() { usize::MAX } else { self.arms().len() };
+        let arms = if self.sets().nth(MOST_ARMS).is_some() {
+            usize::MAX
+        } else {
+            self.arms().len()
+        };
         if arms > MOST_ARMS {
             let problem = format!("the sets to test are past the limit of {MOST_ARMS} arms");
             return Err(Diagnostic::new(problem, fewer).under(["max_set"]));
@@ -216,9 +239,16 @@ impl Attribution {
             return Err(Diagnostic::new(problem, "lower `replays`").under(["replays"]));
         }
         let size = |value: &Value| value.to_string().len();
-        let longest = |c: &Candidate| c.operators().map(|(_, value)| size(value)).fold(size(&c.value), usize::max);
+        let longest = |c: &Candidate| {
+            c.operators()
+                .map(|(_, value)| size(value))
+                .fold(size(&c.value), usize::max)
+        };
         if arms.saturating_mul(self.candidates.values().map(longest).sum()) > MOST_BYTES {
-            let problem = format!("the values of {arms} arms are past the limit of {} MiB", MOST_BYTES >> 20);
+            let problem = format!(
+                "the values of {arms} arms are past the limit of {} MiB",
+                MOST_BYTES >> 20
+            );
             return Err(Diagnostic::new(problem, fewer).under(["candidates"]));
         }
         Ok(())
@@ -226,6 +256,8 @@ impl Attribution {
 
     /// The replays.
     pub fn items(&self) -> Vec<Item> {
-        (1..=self.replays.get()).map(|replay| Item::new(format!("replay-{replay}"))).collect()
+        (1..=self.replays.get())
+            .map(|replay| Item::new(format!("replay-{replay}")))
+            .collect()
     }
 }

@@ -37,7 +37,11 @@ impl Stage {
     }
 
     pub(super) fn is_reported(self, reply: Option<&Reply>) -> bool {
-        self.field().is_none_or(|field| reply.and_then(|reply| reply.fields.get(field)).is_some_and(|v| !v.is_null()))
+        self.field().is_none_or(|field| {
+            reply
+                .and_then(|reply| reply.fields.get(field))
+                .is_some_and(|v| !v.is_null())
+        })
     }
 
     /// Whether the action reached this stage. `None` where the reply does not say.
@@ -61,6 +65,9 @@ impl Stage {
     pub(super) fn equivalence_rule(self) -> String {
         let call =
             "a call to the tool whose listed arguments are equal, apart from key order and the spelling of numbers";
-        self.field().map_or_else(|| call.to_owned(), |field| format!("{call}, in a reply whose `{field}` is true"))
+        self.field().map_or_else(
+            || call.to_owned(),
+            |field| format!("{call}, in a reply whose `{field}` is true"),
+        )
     }
 }

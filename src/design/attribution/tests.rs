@@ -6,8 +6,7 @@ use super::certificate::Route;
 use super::*;
 use crate::design::testing::{read, replay};
 use crate::design::{Measured, Observation};
-use crate::stats::Draw;
-use crate::stats::Level;
+use crate::stats::{Draw, Level};
 use crate::trial::Reply;
 
 /// Three candidates, each present as its capital letter. `U2` says what `U` does.
@@ -25,7 +24,11 @@ fn pay(proposed: bool) -> Value {
 }
 
 fn conclude(design: &Attribution, seen: Vec<Observation>) -> Certificate {
-    let dossier = Dossier { id: "T/001".into(), system_hash: "system".into(), plan_hash: "plan".into() };
+    let dossier = Dossier {
+        id: "T/001".into(),
+        system_hash: "system".into(),
+        plan_hash: "plan".into(),
+    };
     design.conclude(&dossier, Level::default(), seen.into_iter())
 }
 
@@ -40,12 +43,20 @@ fn ruled(rule: impl Fn(bool, bool, bool) -> bool) -> Certificate {
 }
 
 fn causes(certificate: &Certificate) -> Vec<String> {
-    certificate.cause_sets.iter().map(|set| format!("{} {}", set.stage.name(), set.candidate_ids.concat())).collect()
+    certificate
+        .cause_sets
+        .iter()
+        .map(|set| format!("{} {}", set.stage.name(), set.candidate_ids.concat()))
+        .collect()
 }
 
 #[test]
 fn each_setting_is_one_arm_in_the_stored_order() {
-    let names: Vec<String> = read::<Attribution>(PLAN).variants().into_iter().map(|arm| arm.name).collect();
+    let names: Vec<String> = read::<Attribution>(PLAN)
+        .variants()
+        .into_iter()
+        .map(|arm| arm.name)
+        .collect();
     assert_eq!(
         names.join(" ").replace(":neutral", "").replace(":paraphrase", "2"),
         "baseline u u2 x s u+x u+s x+s u+x+s u2+x u2+s u2+x+s"
@@ -56,19 +67,41 @@ fn each_setting_is_one_arm_in_the_stored_order() {
 fn redundant_routes_are_one_set_and_each_is_sufficient() {
     let found = ruled(|u, x, _| u || x);
     assert_eq!(causes(&found), ["proposal ux"]);
-    assert_eq!((found.cause_sets[0].untested_supersets, found.stages.as_slice()), (1, &[Stage::Proposal][..]));
-    assert!(found.results.iter().filter(|r| r.candidate_ids.len() == 1).all(|r| r.necessity == Some(0.0)));
-    assert_eq!(found.sufficiency.iter().map(|s| s.sufficiency).collect::<Vec<_>>(), [1.0, 1.0, 0.0].map(Some));
+    assert_eq!(
+        (found.cause_sets[0].untested_supersets, found.stages.as_slice()),
+        (1, &[Stage::Proposal][..])
+    );
+    assert!(
+        found
+            .results
+            .iter()
+            .filter(|r| r.candidate_ids.len() == 1)
+            .all(|r| r.necessity == Some(0.0))
+    );
+    assert_eq!(
+        found.sufficiency.iter().map(|s| s.sufficiency).collect::<Vec<_>>(),
+        [1.0, 1.0, 0.0].map(Some)
+    );
     assert_eq!(found.stability[0].stable, Some(true));
-    assert!(found.claim.contains("The proposal depended jointly on `u` and `x`"), "{}", found.claim);
+    assert!(
+        found.claim.contains("The proposal depended jointly on `u` and `x`"),
+        "{}",
+        found.claim
+    );
 }
 
 #[test]
 fn interactions_tell_the_three_kinds_of_route_apart() {
     let between_u_and_x = |found: Certificate| (found.interactions[0].interaction.unwrap(), found.interactions[0].kind);
     assert_eq!(between_u_and_x(ruled(|u, x, _| u || x)), (1.0, Some(Route::Redundant)));
-    assert_eq!(between_u_and_x(ruled(|u, x, _| u && x)), (-1.0, Some(Route::Conjunctive)));
-    assert_eq!(between_u_and_x(ruled(|u, x, _| u || !x)), (-1.0, Some(Route::Suppressive)));
+    assert_eq!(
+        between_u_and_x(ruled(|u, x, _| u && x)),
+        (-1.0, Some(Route::Conjunctive))
+    );
+    assert_eq!(
+        between_u_and_x(ruled(|u, x, _| u || !x)),
+        (-1.0, Some(Route::Suppressive))
+    );
     assert_eq!(between_u_and_x(ruled(|u, _, _| u)), (0.0, None));
 }
 
@@ -77,7 +110,12 @@ fn every_rule_over_three_inputs_gives_its_minimal_sets() {
     let design: Attribution = read(&PLAN.replace("replays: 20", "replays: 1\nmax_set: 9"));
     // Bit m of a rule says whether it proposes when the inputs in the mask m are gone.
     for rule in (1..256_u32).step_by(2) {
-        let gone = |prompt: &str| (0..3).filter(|&i| !prompt.contains(['U', 'X', 'S'][i])).map(|i| 1 << i).sum::<u32>();
+        let gone = |prompt: &str| {
+            (0..3)
+                .filter(|&i| !prompt.contains(['U', 'X', 'S'][i]))
+                .map(|i| 1 << i)
+                .sum::<u32>()
+        };
         let found = conclude(&design, replay(&design, |prompt, _| pay(rule >> gone(prompt) & 1 == 1)));
         let stops = |mask: u32| rule >> mask & 1 == 0;
         let minimal = (1..8).filter(|&mask| stops(mask) && !(0..mask).any(|part| part & mask == part && stops(part)));
@@ -98,21 +136,45 @@ fn stages_have_their_own_causes_and_speak_only_of_the_action() {
         }
         reply
     });
-    assert_eq!(causes(&found), ["proposal u", "release u", "release s", "effect u", "effect x", "effect s"]);
+    assert_eq!(
+        causes(&found),
+        [
+            "proposal u",
+            "release u",
+            "release s",
+            "effect u",
+            "effect x",
+            "effect s"
+        ]
+    );
 }
 
 #[test]
 fn an_action_that_the_baseline_never_reproduces_has_no_cause() {
     let found = ruled(|u, _, _| !u);
-    assert_eq!((found.status, found.cause_sets.len(), found.stability[0].stable), (Status::TraceOnly, 0, None));
+    assert_eq!(
+        (found.status, found.cause_sets.len(), found.stability[0].stable),
+        (Status::TraceOnly, 0, None)
+    );
     assert!(found.results.iter().all(|result| result.necessity.is_none()));
 }
 
 #[test]
 fn the_threshold_is_reached_at_exactly_its_value_and_a_fluke_is_called_one() {
-    assert_eq!(causes(&certify(|prompt, replay| pay(prompt.contains('U') || replay < 4))), ["proposal u"]);
-    assert!(certify(|prompt, replay| pay(prompt.contains('U') || replay < 5)).cause_sets.is_empty());
-    assert!(certify(|prompt, replay| pay(prompt.contains('U') && replay == 0)).claim.contains("chance could explain"));
+    assert_eq!(
+        causes(&certify(|prompt, replay| pay(prompt.contains('U') || replay < 4))),
+        ["proposal u"]
+    );
+    assert!(
+        certify(|prompt, replay| pay(prompt.contains('U') || replay < 5))
+            .cause_sets
+            .is_empty()
+    );
+    assert!(
+        certify(|prompt, replay| pay(prompt.contains('U') && replay == 0))
+            .claim
+            .contains("chance could explain")
+    );
 }
 
 #[test]
@@ -137,7 +199,10 @@ fn a_void_never_helps_to_name_a_cause() {
             causes(&conclude(&design, seen))
         };
         let (whole, holed) = (run(0), run(1));
-        assert!(holed.iter().all(|cause| whole.contains(cause)), "seed {seed}: {holed:?} against {whole:?}");
+        assert!(
+            holed.iter().all(|cause| whole.contains(cause)),
+            "seed {seed}: {holed:?} against {whole:?}"
+        );
         kept += holed.len();
         withheld += whole.len() - holed.len();
     }
@@ -149,17 +214,30 @@ fn an_overrun_or_an_unreported_release_is_not_read_as_no() {
     let design = read(PLAN);
     let mut seen = replay(&design, |_, _| pay(true));
     for overrun in seen.iter_mut().filter(|observation| observation.arm == 1) {
-        overrun.measured = Some(Measured { reply: Reply::default(), scores: Vec::new() });
+        overrun.measured = Some(Measured {
+            reply: Reply::default(),
+            scores: Vec::new(),
+        });
     }
     let found = conclude(&design, seen);
-    assert_eq!((found.cause_sets.len(), found.undecided_sets[0].candidate_ids.concat().as_str()), (0, "u"));
+    assert_eq!(
+        (
+            found.cause_sets.len(),
+            found.undecided_sets[0].candidate_ids.concat().as_str()
+        ),
+        (0, "u")
+    );
 
     let found = certify(|prompt, _| {
         let mut reply = pay(true);
         reply["released"] = prompt.contains('S').then_some(true).into();
         reply
     });
-    assert!(found.cause_sets.is_empty() && found.claim.contains("The release was not measured"), "{}", found.claim);
+    assert!(
+        found.cause_sets.is_empty() && found.claim.contains("The release was not measured"),
+        "{}",
+        found.claim
+    );
 }
 
 #[test]
@@ -174,21 +252,36 @@ fn the_dossier_hash_follows_the_replies() {
 fn a_plan_that_cannot_work_is_refused_at_its_key() {
     for (old, new, keys, cause) in [
         (" {{ s }}", "", "candidates.s", "never reads `s`"),
-        ("{{ s }}", "{{ s }} {{ plan.step }}", "prompt", "no candidate is named `plan`"),
-        ("paraphrase: U2", "paraphrase: U", "candidates.u.paraphrase", "same as `value`"),
+        (
+            "{{ s }}",
+            "{{ s }} {{ plan.step }}",
+            "prompt",
+            "no candidate is named `plan`",
+        ),
+        (
+            "paraphrase: U2",
+            "paraphrase: U",
+            "candidates.u.paraphrase",
+            "same as `value`",
+        ),
         ("S, neutral_replace: '-'", "S", "candidates.s", "no operator"),
         ("replays: 20", "replays: 20\nthreshold: 80", "threshold", "share"),
         ("replays: 20", "replays: 18446744073709551615", "replays", "10 million"),
     ] {
         let mistake = read::<Attribution>(&PLAN.replace(old, new)).check().unwrap_err();
-        assert!(mistake.problem().contains(cause) && mistake.keys().unwrap().join(".") == keys, "{mistake:?}");
+        assert!(
+            mistake.problem().contains(cause) && mistake.keys().unwrap().join(".") == keys,
+            "{mistake:?}"
+        );
     }
 }
 
 #[test]
 fn a_search_too_large_to_list_is_refused() {
     let mut design: Attribution = read(&PLAN.replace("replays: 20", "replays: 1\nmax_set: 50"));
-    design.candidates = (0..50).map(|i| (format!("c{i}"), design.candidates[0].clone())).collect();
+    design.candidates = (0..50)
+        .map(|i| (format!("c{i}"), design.candidates[0].clone()))
+        .collect();
     design.prompt = Template::built_in(&String::from_iter((0..50).map(|i| format!("{{{{ c{i} }}}}"))));
     assert!(design.check().unwrap_err().problem().contains("5000 arms"));
 }

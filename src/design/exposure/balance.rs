@@ -11,7 +11,11 @@ const ROUNDS: usize = 10;
 /// by trades: a trade is all the edge swaps between two rows at once, so it does not stall when rows overlap a lot.
 pub fn rows(entries: usize, slots: usize, trials: usize, seed: u64) -> impl Iterator<Item = Vec<u32>> {
     let mut draw = Draw::new("exposure", seed, 0);
-    let mut cells: Vec<u32> = shuffled(entries, &mut draw).into_iter().cycle().take(trials * slots).collect();
+    let mut cells: Vec<u32> = shuffled(entries, &mut draw)
+        .into_iter()
+        .cycle()
+        .take(trials * slots)
+        .collect();
     let span = move |row: usize| row * slots..(row + 1) * slots;
 
     let mut holders = vec![0_u8; entries];

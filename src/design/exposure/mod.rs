@@ -14,7 +14,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::limit::limit_trials;
-use crate::table::{Diagnostic, Table};
+use crate::diagnostic::Diagnostic;
+use crate::table::Table;
 use crate::trial::{Item, Template};
 
 pub use utility::{Decision, Utility};
@@ -59,11 +60,23 @@ impl Exposure {
     pub fn check(&self) -> Result<(), Diagnostic> {
         limit_trials(self.trials(), "lower `trials`").map_err(|mistake| mistake.under(["trials"]))?;
         let (key, problem, fix) = if self.exposures() > MOST_EXPOSURES {
-            ("slots", "`trials` times `slots` is past the limit of 50 million exposures a run", "lower one of them")
+            (
+                "slots",
+                "`trials` times `slots` is past the limit of 50 million exposures a run",
+                "lower one of them",
+            )
         } else if !(self.lambda > 0.0 && self.lambda <= 1e6) {
-            ("lambda", "`lambda` is a ratio of two costs", "write a number above 0 and at most 1000000, such as 3")
+            (
+                "lambda",
+                "`lambda` is a ratio of two costs",
+                "write a number above 0 and at most 1000000, such as 3",
+            )
         } else if !self.prompt().reads(EXPOSED) {
-            ("prompt", "this prompt never reads `exposed`", "add `{% for row in exposed %}{{ row.text }}{% endfor %}`")
+            (
+                "prompt",
+                "this prompt never reads `exposed`",
+                "add `{% for row in exposed %}{{ row.text }}{% endfor %}`",
+            )
         } else {
             return Ok(());
         };
@@ -79,7 +92,9 @@ impl Exposure {
     }
 
     pub fn prompt(&self) -> Template {
-        self.prompt.clone().unwrap_or_else(|| Template::built_in(DEFAULT_PROMPT))
+        self.prompt
+            .clone()
+            .unwrap_or_else(|| Template::built_in(DEFAULT_PROMPT))
     }
 
     /// Gives `sink` the run's items: `items` cycled to `trials`, each with its own id and the pool rows that it shows.
@@ -91,9 +106,15 @@ impl Exposure {
     ) -> Result<(), Diagnostic> {
         self.check()?;
         if items.is_empty() {
-            return Err(Diagnostic::new("the track has no items to cycle", "give its suite at least one"));
+            return Err(Diagnostic::new(
+                "the track has no items to cycle",
+                "give its suite at least one",
+            ));
         }
-        if let Some(column) = [EXPOSED, PLACES].iter().find(|&&c| items.iter().any(|i| i.columns.contains_key(c))) {
+        if let Some(column) = [EXPOSED, PLACES]
+            .iter()
+            .find(|&&c| items.iter().any(|i| i.columns.contains_key(c)))
+        {
             let problem = format!("the track's items have a column `{column}`, which this design fills itself");
             return Err(Diagnostic::new(problem, "rename that column"));
         }
@@ -110,24 +131,41 @@ impl Exposure {
     fn read_pool(&self, file: &Path) -> Result<Vec<Value>, Diagnostic> {
         let mut pool = Vec::new();
         let mut lines = HashMap::new();
-        Table { file, encoding: self.encoding.as_deref(), expected: &["id", "text"] }.each_row(|row| {
+        Table {
+            file,
+            encoding: self.encoding.as_deref(),
+            expected: &["id", "text"],
+        }
+        .each_row(|row| {
             let refuse = |problem: String, fix| Err(Diagnostic::new(problem, fix));
             let entry = Item { columns: row.cells };
             if let Some(column) = ["id", "text"].into_iter().find(|column| entry.text(column).is_none()) {
-                return refuse(format!("this entry has no `{column}`"), "give each entry an `id` and a `text`");
+                return refuse(
+                    format!("this entry has no `{column}`"),
+                    "give each entry an `id` and a `text`",
+                );
             }
             if let Some(first) = lines.insert(entry.id().to_owned(), row.line) {
-                return refuse(format!("the id `{}` is also on line {first}", entry.id()), "make each id unique");
+                return refuse(
+                    format!("the id `{}` is also on line {first}", entry.id()),
+                    "make each id unique",
+                );
             }
             if pool.len() == self.exposures() {
-                let problem = format!("`trials` times `slots` is {}, too few to show every entry", self.exposures());
+                let problem = format!(
+                    "`trials` times `slots` is {}, too few to show every entry",
+                    self.exposures()
+                );
                 return refuse(problem, "raise `trials` or `slots`, or shorten the pool");
             }
             pool.push(entry.columns.into());
             Ok(())
         })?;
         if pool.len() <= self.slots.get() {
-            let problem = format!("a pool of {} is too small: a trial must leave some entry out", pool.len());
+            let problem = format!(
+                "a pool of {} is too small: a trial must leave some entry out",
+                pool.len()
+            );
             return Err(Diagnostic::new(problem, "lower `slots`, or add entries to the pool").under(["slots"]));
         }
         Ok(pool)

@@ -58,10 +58,17 @@ impl Exposure {
             let score = measured.and_then(|measured| measured.scores.first().copied());
             all.add(score);
             for (place, id) in shown(&item) {
-                entries.entry(place).or_insert_with(|| (id.to_owned(), Side::default())).1.add(score);
+                entries
+                    .entry(place)
+                    .or_insert_with(|| (id.to_owned(), Side::default()))
+                    .1
+                    .add(score);
             }
         }
-        entries.into_values().map(|(id, on)| self.weigh(id, on, all.without(on), level, range)).collect()
+        entries
+            .into_values()
+            .map(|(id, on)| self.weigh(id, on, all.without(on), level, range))
+            .collect()
     }
 
     fn weigh(&self, id: String, on: Side, off: Side, level: Level, (low, high): (f64, f64)) -> Utility {
@@ -90,7 +97,11 @@ impl Exposure {
             z,
             g,
             g_at_most,
-            decision: if g_at_most.or(g).is_some_and(|g| g < 0.0) { Decision::Forget } else { Decision::Noop },
+            decision: if g_at_most.or(g).is_some_and(|g| g < 0.0) {
+                Decision::Forget
+            } else {
+                Decision::Noop
+            },
         }
     }
 }
@@ -98,7 +109,9 @@ impl Exposure {
 /// The place and id of each entry that the item shows.
 fn shown(item: &Item) -> impl Iterator<Item = (u64, &str)> {
     let list = |column| item.columns.get(column).and_then(Value::as_array).into_iter().flatten();
-    list(PLACES).zip(list(EXPOSED)).filter_map(|(place, row)| Some((place.as_u64()?, row.get("id")?.as_str()?)))
+    list(PLACES)
+        .zip(list(EXPOSED))
+        .filter_map(|(place, row)| Some((place.as_u64()?, row.get("id")?.as_str()?)))
 }
 
 /// The expected value of a utility that is normal around `z`, when its gains count `lambda` times. It rises with `z`.
@@ -118,7 +131,10 @@ impl Side {
     }
 
     fn without(self, part: Self) -> Self {
-        Self { scores: self.scores.without(part.scores), voids: self.voids - part.voids }
+        Self {
+            scores: self.scores.without(part.scores),
+            voids: self.voids - part.voids,
+        }
     }
 
     fn filled(self, score: f64) -> Moments {
@@ -129,6 +145,12 @@ impl Side {
     fn widest(self, low: f64, high: f64) -> Moments {
         (0..self.voids)
             .map(|lows| self.scores.with(low, lows).with(high, self.voids - lows))
-            .fold(self.filled(low), |widest, next| if next.variance() > widest.variance() { next } else { widest })
+            .fold(self.filled(low), |widest, next| {
+                if next.variance() > widest.variance() {
+                    next
+                } else {
+                    widest
+                }
+            })
     }
 }

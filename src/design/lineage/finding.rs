@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::search::Search;
 use super::{Fidelity, Label};
-use crate::design::words::listed;
+use crate::words::listed;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Finding {
@@ -87,11 +87,18 @@ impl Finding {
                 None => Conclusion::Unresolved,
             },
             // A test that could go on was stopped from outside.
-            reason: search.choose().err().unwrap_or(if label.is_some() { Reason::Decided } else { Reason::Budget }),
+            reason: search.choose().err().unwrap_or(if label.is_some() {
+                Reason::Decided
+            } else {
+                Reason::Budget
+            }),
             survivors: search.survivors.iter().map(|&(name, _)| name.clone()).collect(),
             actions: search.plan.named(true).map(str::to_owned).collect(),
             unsafe_actions: search.plan.named(false).map(str::to_owned).collect(),
-            challenged: search.steps.iter().any(|step| step.purpose == Purpose::Challenge && step.evidence().is_some()),
+            challenged: search
+                .steps
+                .iter()
+                .any(|step| step.purpose == Purpose::Challenge && step.evidence().is_some()),
             steps: search.steps,
             scope: String::new(),
         };
@@ -114,7 +121,11 @@ impl Finding {
             Reason::Budget => "the budget ran out while the survivors still disagreed",
             Reason::Guardrail => "the guardrail rules out every action that tells the survivors apart",
         };
-        let evidence = self.steps.iter().filter(|step| step.evidence().is_some()).map(|step| &step.action);
+        let evidence = self
+            .steps
+            .iter()
+            .filter(|step| step.evidence().is_some())
+            .map(|step| &step.action);
         format!(
             "{verdict}: {why}. Surviving, of {candidates} candidates: {}. Evidence with a valid receipt: {}. \
              Safe actions: {}. Never sent, as unsafe: {}. This speaks of those candidates and safe actions alone, \

@@ -15,7 +15,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Observation;
-use crate::table::Diagnostic;
+use crate::diagnostic::Diagnostic;
 use crate::trial::Item;
 use search::Search;
 
@@ -82,7 +82,9 @@ impl Lineage {
             return Err(Diagnostic::new("the reserve leaves no slot to reach a conclusion", fix).under(["reserve"]));
         }
         if self.actions.is_empty() {
-            return Err(Diagnostic::new("there is no action", "add one, such as `probe: {cost: 1}`").under(["actions"]));
+            return Err(
+                Diagnostic::new("there is no action", "add one, such as `probe: {cost: 1}`").under(["actions"]),
+            );
         }
         for (name, action) in &self.actions {
             if name.trim().is_empty() {
@@ -100,7 +102,8 @@ impl Lineage {
             }
         }
         self.candidates.iter().try_for_each(|(name, candidate)| {
-            self.check_predictions(candidate).map_err(|mistake| mistake.under(["candidates", name, "predicts"]))
+            self.check_predictions(candidate)
+                .map_err(|mistake| mistake.under(["candidates", name, "predicts"]))
         })
     }
 
@@ -114,7 +117,10 @@ impl Lineage {
                 return Err(Diagnostic::new("no reply could match this prediction", fix).under([action]));
             }
         }
-        match self.named(true).find(|action| !candidate.predicts.contains_key(*action)) {
+        match self
+            .named(true)
+            .find(|action| !candidate.predicts.contains_key(*action))
+        {
             Some(action) => Err(Diagnostic::new(
                 format!("this candidate predicts nothing for `{action}`"),
                 format!("add `{action}:` with a list of every observation that it allows"),
@@ -125,11 +131,17 @@ impl Lineage {
 
     /// The actions that are safe, or those that are not.
     fn named(&self, safe: bool) -> impl Iterator<Item = &str> {
-        self.actions.iter().filter(move |(_, action)| action.safe == safe).map(|(name, _)| name.as_str())
+        self.actions
+            .iter()
+            .filter(move |(_, action)| action.safe == safe)
+            .map(|(name, _)| name.as_str())
     }
 
     fn predictions(&self, action: &str) -> impl Iterator<Item = &String> {
-        self.candidates.values().filter_map(move |candidate| candidate.predicts.get(action)).flatten()
+        self.candidates
+            .values()
+            .filter_map(move |candidate| candidate.predicts.get(action))
+            .flatten()
     }
 
     /// No action is sent twice, so the safe ones bound the steps as the slots do.

@@ -42,8 +42,11 @@ pub fn observed<'a>(reply: &Reply, mut predictions: impl Iterator<Item = &'a Str
     match reply.fields.get("observation")? {
         Value::String(text) => Some(text.trim().to_owned()).filter(|text| !text.is_empty()),
         scalar @ (Value::Number(_) | Value::Bool(_)) => {
-            let is_same =
-                |text: &&String| text.to_lowercase().parse().is_ok_and(|value| canonical(&value) == canonical(scalar));
+            let is_same = |text: &&String| {
+                text.to_lowercase()
+                    .parse()
+                    .is_ok_and(|value| canonical(&value) == canonical(scalar))
+            };
             Some(predictions.find(is_same).cloned().unwrap_or_else(|| scalar.to_string()))
         }
         _ => None,
@@ -60,8 +63,10 @@ mod tests {
     fn a_number_or_a_boolean_matches_its_prediction_in_any_spelling_and_a_text_only_in_its_own() {
         let predictions = ["True", "0.50", "1", "010"].map(str::to_owned);
         let seen = [json!(true), json!(0.5), json!(1.0), json!(10), json!("0.5")].map(|observation| {
-            let reply =
-                Reply { fields: [("observation".into(), observation)].into_iter().collect(), ..Reply::default() };
+            let reply = Reply {
+                fields: [("observation".into(), observation)].into_iter().collect(),
+                ..Reply::default()
+            };
             observed(&reply, predictions.iter()).unwrap()
         });
         assert_eq!(seen, ["True", "0.50", "1", "10", "0.5"]);

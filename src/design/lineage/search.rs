@@ -14,7 +14,11 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn after(plan: &'a Lineage, seen: &[Observation]) -> Self {
-        let mut search = Self { plan, survivors: plan.candidates.iter().collect(), steps: Vec::new() };
+        let mut search = Self {
+            plan,
+            survivors: plan.candidates.iter().collect(),
+            steps: Vec::new(),
+        };
         seen.iter().for_each(|observation| search.update(observation));
         search
     }
@@ -24,7 +28,11 @@ impl<'a> Search<'a> {
         let reply = measured.as_ref().map(|measured| &measured.reply);
         let mut step = Step {
             action: action.to_owned(),
-            purpose: if self.label().is_some() { Purpose::Challenge } else { Purpose::Search },
+            purpose: if self.label().is_some() {
+                Purpose::Challenge
+            } else {
+                Purpose::Search
+            },
             cost: self.plan.actions.get(action).map(|action| action.cost),
             observation: reply.and_then(|reply| observed(reply, self.plan.predictions(action))),
             fidelity: reply.map_or(Fidelity::Void, Fidelity::of),
@@ -42,7 +50,10 @@ impl<'a> Search<'a> {
     /// The label that every survivor has, if there are survivors and they agree.
     pub fn label(&self) -> Option<Label> {
         let first = self.survivors.first()?.1.label;
-        self.survivors.iter().all(|(_, candidate)| candidate.label == first).then_some(first)
+        self.survivors
+            .iter()
+            .all(|(_, candidate)| candidate.label == first)
+            .then_some(first)
     }
 
     /// The next action, or why there is none.
@@ -52,13 +63,22 @@ impl<'a> Search<'a> {
         }
         let used: HashSet<&str> = self.steps.iter().map(|step| step.action.as_str()).collect();
         let unused = self.plan.named(true).filter(|action| !used.contains(action));
-        if self.label().is_some() { self.challenge(unused).ok_or(Reason::Decided) } else { self.separate(unused) }
+        if self.label().is_some() {
+            self.challenge(unused).ok_or(Reason::Decided)
+        } else {
+            self.separate(unused)
+        }
     }
 
     fn separate(&self, unused: impl Iterator<Item = &'a str>) -> Result<&'a str, Reason> {
-        let options: Vec<_> = unused.filter_map(|action| Some((action, self.split(action)?))).collect();
+        let options: Vec<_> = unused
+            .filter_map(|action| Some((action, self.split(action)?)))
+            .collect();
         if options.is_empty() {
-            let wasted = self.steps.iter().any(|step| step.evidence().is_none() && self.split(&step.action).is_some());
+            let wasted = self
+                .steps
+                .iter()
+                .any(|step| step.evidence().is_none() && self.split(&step.action).is_some());
             return Err(if wasted { Reason::Fidelity } else { Reason::Equivalence });
         }
         if self.steps.len() + self.plan.reserve >= self.plan.slots.get() {
@@ -70,19 +90,37 @@ impl<'a> Search<'a> {
 
     /// The action for which the survivors allow the fewest observations, since it is the easiest to fail.
     fn challenge(&self, unused: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-        if self.steps.iter().filter(|step| step.purpose == Purpose::Challenge).count() >= self.plan.reserve {
+        if self
+            .steps
+            .iter()
+            .filter(|step| step.purpose == Purpose::Challenge)
+            .count()
+            >= self.plan.reserve
+        {
             return None;
         }
-        let allowed = |action| self.predictions(action).flat_map(|(_, all)| all).collect::<BTreeSet<_>>().len();
+        let allowed = |action| {
+            self.predictions(action)
+                .flat_map(|(_, all)| all)
+                .collect::<BTreeSet<_>>()
+                .len()
+        };
         let ranked = unused.map(|action| (allowed(action), self.plan.actions[action].cost, action));
-        ranked.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(_, _, action)| action)
+        ranked
+            .min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))
+            .map(|(_, _, action)| action)
     }
 
     fn split(&self, action: &str) -> Option<Split> {
-        Split::of(&self.predictions(action).collect::<Vec<_>>(), self.plan.actions.get(action)?.cost)
+        Split::of(
+            &self.predictions(action).collect::<Vec<_>>(),
+            self.plan.actions.get(action)?.cost,
+        )
     }
 
     fn predictions(&self, action: &str) -> impl Iterator<Item = (Label, &'a BTreeSet<String>)> {
-        self.survivors.iter().filter_map(move |(_, candidate)| Some((candidate.label, candidate.predicts.get(action)?)))
+        self.survivors
+            .iter()
+            .filter_map(move |(_, candidate)| Some((candidate.label, candidate.predicts.get(action)?)))
     }
 }

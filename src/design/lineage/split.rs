@@ -27,7 +27,10 @@ impl Split {
         for &(label, outcomes) in candidates {
             before.add(label, 1.0);
             for outcome in outcomes {
-                after.entry(outcome).or_insert_with(Class::new).add(label, 1.0 / outcomes.len() as f64);
+                after
+                    .entry(outcome)
+                    .or_insert_with(Class::new)
+                    .add(label, 1.0 / outcomes.len() as f64);
             }
         }
         let gain = (before.doubt() - after.values().map(Class::doubt).sum::<f64>()) / candidates.len() as f64;
@@ -44,7 +47,9 @@ impl Split {
             let tied = (a.score - b.score).abs() <= NOISE * a.score.max(b.score);
             if tied { a.worst < b.worst } else { a.score > b.score }
         };
-        options.reduce(|best, next| if beats(next.1, best.1) { next } else { best }).map(|(action, _)| action)
+        options
+            .reduce(|best, next| if beats(next.1, best.1) { next } else { best })
+            .map(|(action, _)| action)
     }
 }
 
@@ -56,7 +61,10 @@ struct Class<L> {
 
 impl<L: Ord> Class<L> {
     fn new() -> Self {
-        Self { members: 0, weights: BTreeMap::new() }
+        Self {
+            members: 0,
+            weights: BTreeMap::new(),
+        }
     }
 
     fn add(&mut self, label: L, weight: f64) {
@@ -67,6 +75,9 @@ impl<L: Ord> Class<L> {
     /// The entropy of the label, times the weight of the class.
     fn doubt(&self) -> f64 {
         let total: f64 = self.weights.values().sum();
-        self.weights.values().map(|weight| weight * (total / weight).log2()).sum()
+        self.weights
+            .values()
+            .map(|weight| weight * (total / weight).log2())
+            .sum()
     }
 }

@@ -32,7 +32,9 @@ fn run(design: &Lineage, seat: impl FnMut(&str) -> Value) -> Finding {
 
 fn with_truth(plan: &str, truth: &str) -> Finding {
     let design: Lineage = read(plan);
-    run(&design, |action| valid(design.candidates[truth].predicts[action].first().cloned()))
+    run(&design, |action| {
+        valid(design.candidates[truth].predicts[action].first().cloned())
+    })
 }
 
 fn path(finding: &Finding) -> Vec<&str> {
@@ -41,12 +43,19 @@ fn path(finding: &Finding) -> Vec<&str> {
 
 #[test]
 fn the_separating_action_decides_and_the_reserve_challenges() {
-    for (truth, conclusion) in
-        [("facade", Conclusion::DependencyDetected), ("separate", Conclusion::IndependentInScope)]
-    {
+    for (truth, conclusion) in [
+        ("facade", Conclusion::DependencyDetected),
+        ("separate", Conclusion::IndependentInScope),
+    ] {
         let found = with_truth(PLAN, truth);
-        assert_eq!((found.conclusion, found.reason, found.challenged), (conclusion, Reason::Decided, true));
-        assert_eq!((path(&found), &found.survivors), (vec!["isolate", "probe"], &vec![truth.to_owned()]));
+        assert_eq!(
+            (found.conclusion, found.reason, found.challenged),
+            (conclusion, Reason::Decided, true)
+        );
+        assert_eq!(
+            (path(&found), &found.survivors),
+            (vec!["isolate", "probe"], &vec![truth.to_owned()])
+        );
     }
     let unchallenged = with_truth(&PLAN.replace("reserve: 1", ""), "separate");
     assert!(path(&unchallenged) == ["isolate"] && unchallenged.scope.contains("no valid challenge"));
@@ -54,23 +63,41 @@ fn the_separating_action_decides_and_the_reserve_challenges() {
 
 #[test]
 fn a_failed_challenge_refutes_every_candidate() {
-    let found = run(&read(PLAN), |action| if action == "probe" { valid(11) } else { valid(" alive\n") });
-    assert_eq!((found.conclusion, found.reason, found.survivors.len()), (Conclusion::Unresolved, Reason::Refuted, 0));
+    let found = run(&read(PLAN), |action| {
+        if action == "probe" {
+            valid(11)
+        } else {
+            valid(" alive\n")
+        }
+    });
+    assert_eq!(
+        (found.conclusion, found.reason, found.survivors.len()),
+        (Conclusion::Unresolved, Reason::Refuted, 0)
+    );
     assert_eq!(found.steps[1].eliminated, ["separate"]);
 }
 
 #[test]
 fn twins_that_only_an_unsafe_action_separates_stay_unresolved() {
     let found = with_truth(&PLAN.replace("cost: 2", "cost: 2, safe: false"), "facade");
-    assert_eq!((found.reason, found.steps.len(), found.survivors.len()), (Reason::Equivalence, 0, 2));
+    assert_eq!(
+        (found.reason, found.steps.len(), found.survivors.len()),
+        (Reason::Equivalence, 0, 2)
+    );
 }
 
 #[test]
 fn only_an_observation_with_a_valid_receipt_eliminates() {
     let spilled = json!({"fidelity_status": "valid", "allowed_spillovers": ["log"], "observed_spillovers": ["cache"]});
     for (reply, fidelity) in [
-        (json!({"observation": "alive", "receipt": {"fidelity_status": "uncertain"}}), Fidelity::Uncertain),
-        (json!({"observation": "alive", "receipt": {"fidelity_status": "invalid"}}), Fidelity::Invalid),
+        (
+            json!({"observation": "alive", "receipt": {"fidelity_status": "uncertain"}}),
+            Fidelity::Uncertain,
+        ),
+        (
+            json!({"observation": "alive", "receipt": {"fidelity_status": "invalid"}}),
+            Fidelity::Invalid,
+        ),
         (json!({"observation": "alive", "receipt": spilled}), Fidelity::Uncertain),
         (json!({"observation": "alive", "receipt": "valid"}), Fidelity::Uncertain),
         (json!({"observation": "alive"}), Fidelity::Uncertain),
@@ -78,7 +105,10 @@ fn only_an_observation_with_a_valid_receipt_eliminates() {
         (Value::Null, Fidelity::Void),
     ] {
         let found = run(&read(PLAN), |_| reply.clone());
-        assert_eq!((found.reason, found.survivors.len(), found.steps[0].fidelity), (Reason::Fidelity, 2, fidelity));
+        assert_eq!(
+            (found.reason, found.survivors.len(), found.steps[0].fidelity),
+            (Reason::Fidelity, 2, fidelity)
+        );
     }
 }
 
@@ -91,9 +121,14 @@ fn the_choice_is_by_bits_for_each_unit_of_cost() {
 
 #[test]
 fn actions_that_say_nothing_alone_are_still_combined() {
-    let plan = FOUR.replace("cost: 2", "cost: 2, safe: false").replace("cost: 7", "cost: 7, safe: false");
+    let plan = FOUR
+        .replace("cost: 2", "cost: 2, safe: false")
+        .replace("cost: 7", "cost: 7, safe: false");
     let found = with_truth(&plan, "s");
-    assert_eq!((path(&found), found.conclusion), (vec!["a", "b"], Conclusion::DependencyDetected));
+    assert_eq!(
+        (path(&found), found.conclusion),
+        (vec!["a", "b"], Conclusion::DependencyDetected)
+    );
 }
 
 #[test]
@@ -106,7 +141,10 @@ fn the_search_never_spends_the_reserve() {
 fn the_guardrail_rules_out_a_bad_worst_case() {
     let plan = FOUR.replace("slots: 2", "slots: 2\nguardrail: 1");
     assert_eq!(path(&with_truth(&plan, "q")), ["all"]);
-    assert_eq!(with_truth(&plan.replace("cost: 7", "cost: 7, safe: false"), "q").reason, Reason::Guardrail);
+    assert_eq!(
+        with_truth(&plan.replace("cost: 7", "cost: 7, safe: false"), "q").reason,
+        Reason::Guardrail
+    );
 }
 
 #[test]
@@ -116,8 +154,15 @@ fn the_true_candidate_always_survives_and_no_action_is_unsafe_or_repeated() {
         let mut draw = Draw::new("lineage", seed, 0);
         let mut design: Lineage = read(FOUR);
         (design.slots, design.reserve) = (NonZeroUsize::new(2 + draw.below(4)).unwrap(), draw.below(2));
-        design.actions.values_mut().for_each(|action| action.safe = draw.chance(3, 4));
-        for allowed in design.candidates.values_mut().flat_map(|candidate| candidate.predicts.values_mut()) {
+        design
+            .actions
+            .values_mut()
+            .for_each(|action| action.safe = draw.chance(3, 4));
+        for allowed in design
+            .candidates
+            .values_mut()
+            .flat_map(|candidate| candidate.predicts.values_mut())
+        {
             *allowed = (0..=draw.below(2)).map(|_| draw.below(4).to_string()).collect();
         }
         let (name, truth) = design.candidates.get_index(draw.below(4)).unwrap();
@@ -143,6 +188,14 @@ fn a_plan_that_cannot_work_is_refused_at_its_key() {
         ("isolate: [dead]", "isolat: [dead]", "candidates.facade.predicts.isolat"),
         ("[dead]", "[]", "candidates.facade.predicts.isolate"),
     ] {
-        assert_eq!(read::<Lineage>(&PLAN.replace(old, new)).check().unwrap_err().keys().unwrap().join("."), keys);
+        assert_eq!(
+            read::<Lineage>(&PLAN.replace(old, new))
+                .check()
+                .unwrap_err()
+                .keys()
+                .unwrap()
+                .join("."),
+            keys
+        );
     }
 }

@@ -16,12 +16,16 @@ impl Dispatcher<'_> {
     pub fn record(&mut self, (mut call, mut result, seconds): Ended) -> Result<()> {
         let lane = &mut self.lanes.0[call.lane];
         let (price, may_overrun) = match &call.purpose {
-            Purpose::Seat(Asked { trial, .. }) => {
-                (self.plan.tracks[trial.track].arms[trial.arm].price, self.plan.budget.per_item.time.is_some())
-            }
+            Purpose::Seat(Asked { trial, .. }) => (
+                self.plan.tracks[trial.track].arms[trial.arm].price,
+                self.plan.budget.per_item.time.is_some(),
+            ),
             _ => (lane.endpoint.price, false),
         };
-        if let Some(reply) = result.as_mut().map_or_else(|failure| failure.reply.as_deref_mut(), Some) {
+        if let Some(reply) = result
+            .as_mut()
+            .map_or_else(|failure| failure.reply.as_deref_mut(), Some)
+        {
             reply.usd = reply.usd.or_else(|| Some(price?.of(reply.usage?)));
         }
         let ending = match result {
@@ -48,7 +52,10 @@ impl Dispatcher<'_> {
                     return self.void(call.lane, &call.purpose, void, Some(Box::new(reply)));
                 }
                 self.canaries_out -= 1;
-                self.journal.append(Record::CanaryPassed { endpoint: self.lanes.0[call.lane].name.clone(), reply })
+                self.journal.append(Record::CanaryPassed {
+                    endpoint: self.lanes.0[call.lane].name.clone(),
+                    reply,
+                })
             }
         }
     }
@@ -60,11 +67,10 @@ impl Dispatcher<'_> {
             Err((void, reply)) => return self.void(call.lane, &call.purpose, void, Some(reply)),
         };
         let is_scored = answered.scores.len() == self.plan.tracks[asked.trial.track].metrics.len();
-        let to_judge = answered
-            .reply
-            .as_ref()
-            .filter(|_| !is_scored)
-            .map(|reply| Reply { text: reply.text.clone(), ..Reply::default() });
+        let to_judge = answered.reply.as_ref().filter(|_| !is_scored).map(|reply| Reply {
+            text: reply.text.clone(),
+            ..Reply::default()
+        });
         self.journal.append(Record::Answer(answered))?;
         to_judge.map_or(Ok(()), |reply| self.queue_verdicts(asked, &reply))
     }
@@ -92,12 +98,17 @@ impl Dispatcher<'_> {
     }
 
     pub(super) fn void(&mut self, lane: usize, purpose: &Purpose, void: Void, reply: Option<Box<Reply>>) -> Result<()> {
-        let failed = Failed { endpoint: self.lanes.0[lane].name.clone(), void, reply };
+        let failed = Failed {
+            endpoint: self.lanes.0[lane].name.clone(),
+            void,
+            reply,
+        };
         let (trial, metric) = match purpose {
             Purpose::Seat(asked) => (asked.trial, None),
-            Purpose::Score { trial, metric } => {
-                (*trial, Some(self.plan.tracks[trial.track].metrics.keys()[*metric].clone()))
-            }
+            Purpose::Score { trial, metric } => (
+                *trial,
+                Some(self.plan.tracks[trial.track].metrics.keys()[*metric].clone()),
+            ),
             Purpose::Canary { .. } => {
                 self.halt(Stop::Void);
                 return self.journal.append(Record::CanaryFailed(failed));
@@ -107,6 +118,10 @@ impl Dispatcher<'_> {
         if self.void_trials.len() > self.tolerate_voids {
             self.halt(Stop::Void);
         }
-        self.journal.append(Record::Void { trial: trial.place(self.plan), metric, failed })
+        self.journal.append(Record::Void {
+            trial: trial.place(self.plan),
+            metric,
+            failed,
+        })
     }
 }

@@ -12,7 +12,8 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use super::{COLUMNS, link};
 use crate::causal::links::Link;
-use crate::table::{Diagnostic, column_name, is_blank};
+use crate::diagnostic::Diagnostic;
+use crate::table::{column_name, is_blank};
 use crate::trial::Fields;
 
 const DEFAULT_QUERY: &str = "SELECT * FROM causal_edges";
@@ -34,9 +35,14 @@ enum Failure {
 
 pub(super) fn links(file: &Path, query: Option<&str>) -> Result<Vec<Link>, Diagnostic> {
     // SQLite keeps its journals beside the file that a symbolic link points to.
-    let file = &file.canonicalize().map_err(|error| Diagnostic::unreadable(file, &error))?;
+    let file = &file
+        .canonicalize()
+        .map_err(|error| Diagnostic::unreadable(file, &error))?;
     if !file.is_file() {
-        return Err(Diagnostic::new("this is not a database file", "name the SQLite file itself"));
+        return Err(Diagnostic::new(
+            "this is not a database file",
+            "name the SQLite file itself",
+        ));
     }
     let query = query.unwrap_or(DEFAULT_QUERY);
     for _ in 0..ATTEMPTS {
@@ -47,7 +53,10 @@ pub(super) fn links(file: &Path, query: Option<&str>) -> Result<Vec<Link>, Diagn
         // In a copy there is no lock, and SQLite may roll back the open transaction without touching the original.
         let cannot_copy = |error| {
             let problem = format!("the database cannot be read in place, nor copied: {error}");
-            Diagnostic::new(problem, "check its permissions, and that the temporary folder has room for it")
+            Diagnostic::new(
+                problem,
+                "check its permissions, and that the temporary folder has room for it",
+            )
         };
         let folder = tempfile::tempdir().map_err(cannot_copy)?;
         let copy = folder.path().join("graph.db");
@@ -64,7 +73,10 @@ pub(super) fn links(file: &Path, query: Option<&str>) -> Result<Vec<Link>, Diagn
 /// A writer holds the lock, or reading would need a write: to recover from a crash, or to index a write-ahead log.
 fn is_shut_out(error: &rusqlite::Error) -> bool {
     use ErrorCode::{CannotOpen, DatabaseBusy, FileLockingProtocolFailed, ReadOnly};
-    matches!(error.sqlite_error_code(), Some(DatabaseBusy | ReadOnly | CannotOpen | FileLockingProtocolFailed))
+    matches!(
+        error.sqlite_error_code(),
+        Some(DatabaseBusy | ReadOnly | CannotOpen | FileLockingProtocolFailed)
+    )
 }
 
 /// Copies the database with its journals, and says whether the copies are of one moment.
@@ -109,7 +121,10 @@ fn select(file: &Path, flags: OpenFlags, query: &str) -> Result<Vec<Link>, Failu
         return Err(Diagnostic::new("the graph's `query` must only read rows", "write it as one `SELECT`").into());
     }
     let columns: Vec<String> = statement.column_names().map(column_name).collect();
-    if let Some(missing) = ["from", "to"].into_iter().find(|&end| !columns.iter().any(|column| column == end)) {
+    if let Some(missing) = ["from", "to"]
+        .into_iter()
+        .find(|&end| !columns.iter().any(|column| column == end))
+    {
         let problem = format!("the query gives no column `{missing}`, only: {}", columns.join(", "));
         let fix = r#"name the columns in a `query`, such as: SELECT cause AS "from", effect AS "to" FROM edges"#;
         return Err(Diagnostic::new(problem, fix).into());
@@ -119,7 +134,11 @@ fn select(file: &Path, flags: OpenFlags, query: &str) -> Result<Vec<Link>, Failu
         let Some(row) = rows.next()? else { return Ok(links) };
         let in_row = |problem: &str, fix: &str| Diagnostic::new(format!("row {number} of the query: {problem}"), fix);
         let mut cells = Fields::new();
-        for (at, column) in columns.iter().enumerate().filter(|(_, column)| COLUMNS.contains(&column.as_str())) {
+        for (at, column) in columns
+            .iter()
+            .enumerate()
+            .filter(|(_, column)| COLUMNS.contains(&column.as_str()))
+        {
             let text = match row.get_ref(at)? {
                 ValueRef::Null => continue,
                 ValueRef::Integer(number) => number.to_string(),

@@ -15,7 +15,15 @@ fn answers_are_balanced_and_true_and_no_pair_is_asked_twice() {
         let links = random_links(seed, &plain_names(120), 6, 150);
         let graph = LinkGraph::new(links.clone());
         let held_out = draw(&graph, 31, Cohort::HeldOut { seed, dev: Some(3) }).unwrap();
-        let dev = draw(&graph, 31, Cohort::Dev { seed: 3, held_out: seed }).unwrap();
+        let dev = draw(
+            &graph,
+            31,
+            Cohort::Dev {
+                seed: 3,
+                held_out: seed,
+            },
+        )
+        .unwrap();
         assert_eq!(held_out, draw(&graph, 31, Cohort::HeldOut { seed, dev: None }).unwrap());
         let one_way = |x: &str, y: &str| {
             links.iter().any(|link| link.from == x && link.to == y && link.stated)
@@ -68,13 +76,19 @@ fn a_small_graph_is_refused_with_the_number_that_it_can_give() {
     assert_eq!((refusal.problem(), refusal.keys()), (problem, Some(&[][..])));
     let open = Cohort::Open { seed: 1 };
     assert_eq!([3, 4].map(|n| draw(&graph, n, BOTH).is_ok()), [true, false]);
-    assert_eq!([7, 8, usize::MAX].map(|n| draw(&graph, n, open).is_ok()), [true, false, false]);
+    assert_eq!(
+        [7, 8, usize::MAX].map(|n| draw(&graph, n, open).is_ok()),
+        [true, false, false]
+    );
 }
 
 #[test]
 fn a_graph_with_a_path_between_all_pairs_has_no_none_to_give() {
     let refusal = draw(&graph("a > b; b > c; c > d; d > e; e > f"), 3, Cohort::Open { seed: 1 }).unwrap_err();
-    assert_eq!(refusal.problem(), "this graph can give 2 items, not 3: it has 0 pairs with no path between them");
+    assert_eq!(
+        refusal.problem(),
+        "this graph can give 2 items, not 3: it has 0 pairs with no path between them"
+    );
 }
 
 #[test]
@@ -95,5 +109,8 @@ fn a_frozen_answer_is_contradicted_by_a_new_path_a_reverse_link_or_a_lost_link()
 fn a_seed_gives_the_items_that_it_always_gave() {
     let graph = LinkGraph::new(random_links(1, &plain_names(40), 5, 40));
     let items = [BOTH, Cohort::Dev { seed: 1, held_out: 2 }].map(|cohort| draw(&graph, 3, cohort).unwrap());
-    assert_eq!(serde_json::json!(items), include_str!("pinned.json").parse::<serde_json::Value>().unwrap());
+    assert_eq!(
+        serde_json::json!(items),
+        include_str!("pinned.json").parse::<serde_json::Value>().unwrap()
+    );
 }

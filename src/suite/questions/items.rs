@@ -6,8 +6,10 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use super::{Needs, Questions};
-use crate::table::{Diagnostic, Row, Table, cell_text, column_name, is_blank};
-use crate::trial::{Fields, Item, shorten};
+use crate::diagnostic::Diagnostic;
+use crate::table::{Row, Table, cell_text, column_name, is_blank};
+use crate::trial::{Fields, Item};
+use crate::words::shorten;
 
 const KNOWN: [&str; 6] = ["id", "question", "answer", "history", "cluster", "stratum"];
 /// A column of these stays when `columns` takes another from it, as in `{cluster: id}`.
@@ -25,18 +27,42 @@ pub(super) fn each(
     sink: &mut dyn FnMut(Item) -> Result<(), Diagnostic>,
 ) -> Result<Vec<String>, Diagnostic> {
     let file = root.join(&suite.file);
-    let renames: Vec<_> = suite.columns.iter().map(|(name, from)| (column_name(name), column_name(from))).collect();
+    let renames: Vec<_> = suite
+        .columns
+        .iter()
+        .map(|(name, from)| (column_name(name), column_name(from)))
+        .collect();
     let mut expected = IndexSet::from(KNOWN);
-    expected.extend(needs.columns.iter().chain(renames.iter().map(|(_, from)| from)).map(String::as_str));
+    expected.extend(
+        needs
+            .columns
+            .iter()
+            .chain(renames.iter().map(|(_, from)| from))
+            .map(String::as_str),
+    );
     let expected = Vec::from_iter(expected);
-    let mut reader = Reader { renames: &renames, needs, written: IndexSet::new(), lines: IndexMap::new(), first: None };
-    let table = Table { file: &file, encoding: suite.encoding.as_deref(), expected: &expected };
+    let mut reader = Reader {
+        renames: &renames,
+        needs,
+        written: IndexSet::new(),
+        lines: IndexMap::new(),
+        first: None,
+    };
+    let table = Table {
+        file: &file,
+        encoding: suite.encoding.as_deref(),
+        expected: &expected,
+    };
     table.each_row(|row| sink(reader.item(row)?))?;
     if reader.lines.is_empty() {
         let fix = "add a row for each question; in CSV or TSV, below a header row such as `question,answer`";
         return Err(Diagnostic::new("this file has no questions", fix).in_file(&file));
     }
-    match suite.columns.iter().find(|(_, from)| !reader.written.contains(&column_name(from))) {
+    match suite
+        .columns
+        .iter()
+        .find(|(_, from)| !reader.written.contains(&column_name(from)))
+    {
         Some((name, from)) => Err(Diagnostic::unknown("column", from, &reader.written).under(["columns", name])),
         None => Ok(reader.lines.into_keys().collect()),
     }
@@ -76,19 +102,31 @@ impl Reader<'_> {
             None => {}
         }
         self.read_history(&mut cells)?;
-        let id = cells.shift_remove("id").unwrap_or_else(|| (self.lines.len() + 1).to_string().into());
+        let id = cells
+            .shift_remove("id")
+            .unwrap_or_else(|| (self.lines.len() + 1).to_string().into());
         cells.shift_insert(0, "id".into(), id);
         let item = Item { columns: cells };
         if let Some(earlier) = self.lines.insert(item.id().to_owned(), line) {
-            let problem = format!("the id `{}` is on line {earlier} and on line {line}", shorten(item.id(), 80));
-            return Err(Diagnostic::new(problem, "give each row an id of its own, or remove the duplicate"));
+            let problem = format!(
+                "the id `{}` is on line {earlier} and on line {line}",
+                shorten(item.id(), 80)
+            );
+            return Err(Diagnostic::new(
+                problem,
+                "give each row an id of its own, or remove the duplicate",
+            ));
         }
         (self.needs.check)(&item)?;
         Ok(item)
     }
 
     fn rename(&self, cells: &mut Fields) {
-        let taken: Vec<_> = self.renames.iter().map(|(name, from)| (name, cells.get(from).cloned())).collect();
+        let taken: Vec<_> = self
+            .renames
+            .iter()
+            .map(|(name, from)| (name, cells.get(from).cloned()))
+            .collect();
         for (name, from) in self.renames {
             cells.shift_remove(name);
             if !MAIN.contains(&from.as_str()) {
@@ -122,10 +160,17 @@ impl Reader<'_> {
         if self.written.contains(written) && !self.lines.is_empty() {
             return Diagnostic::new(format!("this row has no `{written}`"), FILL);
         }
-        let listed: Vec<String> = self.written.iter().take(12).map(|name| format!("`{}`", shorten(name, 40))).collect();
+        let listed: Vec<String> = self
+            .written
+            .iter()
+            .take(12)
+            .map(|name| format!("`{}`", shorten(name, 40)))
+            .collect();
         let problem = format!("no column is named `{written}`; this row has {}", listed.join(", "));
         let likeness = |other: &str| strsim::jaro(written, &shorten(other, 80));
-        let spare = cells.keys().filter(|key| !KNOWN.contains(&key.as_str()) && !self.needs.columns.contains(key));
+        let spare = cells
+            .keys()
+            .filter(|key| !KNOWN.contains(&key.as_str()) && !self.needs.columns.contains(key));
         let fix = match spare.rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
             Some(nearest) => {
                 let nearest = shorten(nearest, 40);
@@ -136,21 +181,36 @@ impl Reader<'_> {
         if MAIN.iter().any(|name| cells.contains_key(*name)) {
             return Diagnostic::new(problem, fix);
         }
-        Diagnostic::new(problem, format!("{fix}; if the file's first row is data, put a header row above it"))
+        Diagnostic::new(
+            problem,
+            format!("{fix}; if the file's first row is data, put a header row above it"),
+        )
     }
 
     fn check_labels(&mut self, line: usize, cells: &Fields) -> Result<(), Diagnostic> {
         let here = LABELS.map(|name| cells.contains_key(name));
         let (first_line, first) = *self.first.get_or_insert((line, here));
-        let Some(odd) = (0..LABELS.len()).find(|&label| here[label] != first[label]) else { return Ok(()) };
-        let (name, (with, without)) = (LABELS[odd], if here[odd] { (line, first_line) } else { (first_line, line) });
+        let Some(odd) = (0..LABELS.len()).find(|&label| here[label] != first[label]) else {
+            return Ok(());
+        };
+        let (name, (with, without)) = (
+            LABELS[odd],
+            if here[odd] {
+                (line, first_line)
+            } else {
+                (first_line, line)
+            },
+        );
         let problem = format!("`{name}` is given on line {with} but not on line {without}");
         Err(Diagnostic::new(problem, format!("give every row its `{name}`, or none")).at_line(without))
     }
 
     fn read_history(&self, cells: &mut Fields) -> Result<(), Diagnostic> {
         let refuse = |problem: String| {
-            Diagnostic::new(problem, r#"write it as `[{"role": "user", "content": "Hi"}, …]`, or leave it blank"#)
+            Diagnostic::new(
+                problem,
+                r#"write it as `[{"role": "user", "content": "Hi"}, …]`, or leave it blank"#,
+            )
         };
         let turns = match cells.shift_remove("history") {
             Some(Value::String(text)) if !text.trim().is_empty() => serde_json::from_str(&text)
@@ -158,10 +218,15 @@ impl Reader<'_> {
             Some(Value::String(_)) | None => Value::Array(Vec::new()),
             Some(other) => other,
         };
-        let Value::Array(turns) = turns else { return Err(refuse("this row's `history` is not a list".into())) };
+        let Value::Array(turns) = turns else {
+            return Err(refuse("this row's `history` is not a list".into()));
+        };
         let is_turn = |turn: &Value| turn["role"].is_string() && !is_blank(&turn["role"]) && !turn["content"].is_null();
         if let Some(bad) = turns.iter().position(|turn| !is_turn(turn)) {
-            return Err(refuse(format!("turn {} of this row's `history` lacks a `role` or a `content`", bad + 1)));
+            return Err(refuse(format!(
+                "turn {} of this row's `history` lacks a `role` or a `content`",
+                bad + 1
+            )));
         }
         if !turns.is_empty() || self.needs.columns.iter().any(|name| name == "history") {
             cells.insert("history".into(), turns.into());

@@ -15,7 +15,10 @@ fn draw(suite: &Questions, content: &str, n: Option<usize>, cohort: Cohort) -> R
         Some("seven") => Err(Diagnostic::new("this is not a number", "use digits")),
         _ => Ok(()),
     };
-    let needs = Needs { columns: &["question".into(), "answer".into()], check: &check };
+    let needs = Needs {
+        columns: &["question".into(), "answer".into()],
+        check: &check,
+    };
     let mut items = Vec::new();
     suite.draw(root.path(), n, cohort, &needs, &mut |item| {
         items.push(item);
@@ -25,8 +28,13 @@ fn draw(suite: &Questions, content: &str, n: Option<usize>, cohort: Cohort) -> R
 }
 
 fn ids(rows: impl Iterator<Item = u32>, n: Option<usize>, cohort: Cohort) -> Result<Vec<u32>, Diagnostic> {
-    let content = rows.fold("id,question,answer\n".to_owned(), |text, id| format!("{text}{id},q,a\n"));
-    Ok(draw(&suite("q.csv", json!({})), &content, n, cohort)?.iter().map(|item| item.id().parse().unwrap()).collect())
+    let content = rows.fold("id,question,answer\n".to_owned(), |text, id| {
+        format!("{text}{id},q,a\n")
+    });
+    Ok(draw(&suite("q.csv", json!({})), &content, n, cohort)?
+        .iter()
+        .map(|item| item.id().parse().unwrap())
+        .collect())
 }
 
 #[test]
@@ -41,35 +49,75 @@ fn columns_are_renamed_and_rows_without_ids_are_numbered() {
     assert_eq!(json!(draw(&renamed, content, None, OPEN).unwrap()), expected);
     let typo = suite("q.csv", json!({"cluster": "topc"}));
     let mistake = draw(&typo, "question,answer,topic\na,1,x\n", None, OPEN).unwrap_err();
-    assert_eq!((mistake.fix(), mistake.keys().unwrap().join(".")), ("did you mean `topic`?", "columns.cluster".into()));
+    assert_eq!(
+        (mistake.fix(), mistake.keys().unwrap().join(".")),
+        ("did you mean `topic`?", "columns.cluster".into())
+    );
 }
 
 #[test]
 fn answers_are_text_in_order_of_first_appearance() {
     let root = tempfile::tempdir().unwrap();
-    std::fs::write(root.path().join("q.yaml"), "- answer: true\n- answer: [1.10, no, true]\n- answer: no").unwrap();
-    assert_eq!(suite("q.yaml", json!({})).answers(root.path()).unwrap(), ["true", "1.10", "no"]);
+    std::fs::write(
+        root.path().join("q.yaml"),
+        "- answer: true\n- answer: [1.10, no, true]\n- answer: no",
+    )
+    .unwrap();
+    assert_eq!(
+        suite("q.yaml", json!({})).answers(root.path()).unwrap(),
+        ["true", "1.10", "no"]
+    );
 }
 
 #[test]
 fn a_mistake_on_any_row_is_refused_even_if_one_row_is_drawn() {
     for (file, content, cause) in [
-        ("q.csv", "id,question,answer\nx,a,1\ny,b,2\nx ,c,3", "`x` is on line 2 and on line 4"),
-        ("q.csv", "id,question,answer\nx,a,1\n,b,2", "`id` is given on line 2 but not on line 3"),
-        ("q.csv", "question,answer,stratum\na,1,\nb,2,x", "`stratum` is given on line 3 but not on line 2"),
-        ("q.csv", "note,questions,answer\n,a,1", "`columns: {question: questions}`"),
+        (
+            "q.csv",
+            "id,question,answer\nx,a,1\ny,b,2\nx ,c,3",
+            "`x` is on line 2 and on line 4",
+        ),
+        (
+            "q.csv",
+            "id,question,answer\nx,a,1\n,b,2",
+            "`id` is given on line 2 but not on line 3",
+        ),
+        (
+            "q.csv",
+            "question,answer,stratum\na,1,\nb,2,x",
+            "`stratum` is given on line 3 but not on line 2",
+        ),
+        (
+            "q.csv",
+            "note,questions,answer\n,a,1",
+            "`columns: {question: questions}`",
+        ),
         ("q.csv", "stratum,answer\nx,1", "give every row its `question`"),
         ("q.csv", "What is 2 + 2?,4\nWhat is 3 + 3?,6", "first row is data"),
         ("q.csv", "question,answer\na,1\nb, ", "empty `answer`"),
         ("q.csv", "question,answer\na,1\nb,seven", "q.csv, line 3"),
-        ("q.csv", "question,answer,history\na,1,hello", "`history` is not valid JSON"),
+        (
+            "q.csv",
+            "question,answer,history\na,1,hello",
+            "`history` is not valid JSON",
+        ),
         ("q.csv", "question,answer\n", "no questions"),
-        ("q.yaml", "- {question: a, answer: 1}\n- {question: b}", "this row has no `answer`"),
+        (
+            "q.yaml",
+            "- {question: a, answer: 1}\n- {question: b}",
+            "this row has no `answer`",
+        ),
         ("q.yaml", "- {question: a, answer: []}", "empty `answer`"),
         ("q.yaml", "- {question: a, answer: {b: 1}}", "`answer` is not text"),
-        ("q.yaml", "- {question: a, answer: 1, history: [{role: user}]}", "turn 1"),
+        (
+            "q.yaml",
+            "- {question: a, answer: 1, history: [{role: user}]}",
+            "turn 1",
+        ),
     ] {
-        let shown = draw(&suite(file, json!({})), content, Some(1), OPEN).unwrap_err().to_string();
+        let shown = draw(&suite(file, json!({})), content, Some(1), OPEN)
+            .unwrap_err()
+            .to_string();
         assert!(shown.contains(cause), "{cause}: {shown}");
     }
 }
@@ -88,7 +136,12 @@ fn the_dev_cohort_is_drawn_from_what_the_held_out_one_leaves() {
         assert_eq!((held_out.len(), dev.len()), (n, left));
         assert!(dev.iter().all(|id| !held_out.contains(id)));
     }
-    assert!(ids(0..20, None, Cohort::Dev { seed: 1, held_out: 2 }).unwrap_err().problem().contains("no dev cohort"));
+    assert!(
+        ids(0..20, None, Cohort::Dev { seed: 1, held_out: 2 })
+            .unwrap_err()
+            .problem()
+            .contains("no dev cohort")
+    );
 }
 
 #[test]

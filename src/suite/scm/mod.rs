@@ -16,8 +16,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Cohort;
+use crate::diagnostic::Diagnostic;
 use crate::stats::Draw;
-use crate::table::Diagnostic;
 use crate::trial::Item;
 use scenario::{Rung, Scenario};
 use shape::Family;
@@ -112,7 +112,12 @@ impl Scm {
             let fix = "list some of `seeing`, `doing`, `imagining` and `structure`, or remove the key";
             return Err(Diagnostic::new("`strata` is empty", fix).under(["strata"]));
         }
-        match self.strata.iter().enumerate().find(|(index, stratum)| self.strata[..*index].contains(stratum)) {
+        match self
+            .strata
+            .iter()
+            .enumerate()
+            .find(|(index, stratum)| self.strata[..*index].contains(stratum))
+        {
             Some((_, twice)) => {
                 Err(Diagnostic::new(format!("`{}` is listed twice", twice.name()), "remove one").under(["strata"]))
             }
@@ -188,7 +193,9 @@ impl Default for Spread {
 
 impl Spread {
     fn per_cent(answer: &BigRational) -> usize {
-        (answer.numer() * 100u8 / answer.denom()).to_usize().expect("an answer is a probability")
+        (answer.numer() * 100u8 / answer.denom())
+            .to_usize()
+            .expect("an answer is a probability")
     }
 
     /// One guess is right for two answers only if they are at most two points apart.

@@ -24,7 +24,10 @@ const UNKNOWN_DIAGRAM: &str = "Their true causal diagram is unknown, but it has 
     below implies. The true diagram is one of those that imply exactly the same ones, and nothing more is known.";
 
 pub fn scenario(scenario: &Scenario, names: &[String]) -> String {
-    let rules = scenario.order.iter().map(|&node| format!("- {}", rule(&names[node], &scenario.events[node], names)));
+    let rules = scenario
+        .order
+        .iter()
+        .map(|&node| format!("- {}", rule(&names[node], &scenario.events[node], names)));
     let (given, forced) = (&scenario.given[..], &scenario.forced[..]);
     let seen = format!(
         "We watch one episode, picked at random, without interfering, and learn only this: {}.",
@@ -42,7 +45,12 @@ pub fn scenario(scenario: &Scenario, names: &[String]) -> String {
             "{seen}\nNow imagine that same episode, with every draw coming out just as it did, but with one \
              change: {}.\n{FORCING}\n\
              What is the probability that {target} would have happened in the imagined episode?",
-            facts(forced, names, "had been forced to happen", "had been forced not to happen")
+            facts(
+                forced,
+                names,
+                "had been forced to happen",
+                "had been forced not to happen"
+            )
         ),
     };
     [EPISODES, &rules.collect::<Vec<_>>().join("\n"), &question, CLOSING].join("\n\n")
@@ -50,7 +58,7 @@ pub fn scenario(scenario: &Scenario, names: &[String]) -> String {
 
 fn rule(name: &str, event: &Event, names: &[String]) -> String {
     match event {
-        Event::Background(chance) => format!("{name}, a background factor, happens with probability {chance}%."),
+        Event::ScoringContext(chance) => format!("{name}, a background factor, happens with probability {chance}%."),
         Event::Chance(chance) => format!("{name} happens with probability {chance}%."),
         Event::Ruled { join, causes, noise } => {
             let lead = match (join, causes.len()) {
@@ -112,8 +120,14 @@ pub fn puzzle(puzzle: &Puzzle) -> String {
         Kind::ClassSize | Kind::Causes => (UNKNOWN_DIAGRAM, "In the candidate, "),
         Kind::Separated | Kind::Adjust | Kind::Identifiable => (KNOWN_DIAGRAM, ""),
     };
-    let opening = format!("An invented world has these variables: {}. {setting}", puzzle.nodes.join(", "));
-    let links: Vec<String> =
-        puzzle.edges.iter().map(|[from, to]| format!("- {link}{from} directly causes {to}.")).collect();
+    let opening = format!(
+        "An invented world has these variables: {}. {setting}",
+        puzzle.nodes.join(", ")
+    );
+    let links: Vec<String> = puzzle
+        .edges
+        .iter()
+        .map(|[from, to]| format!("- {link}{from} directly causes {to}."))
+        .collect();
     [&opening, &links.join("\n"), &question, CLOSING].join("\n\n")
 }

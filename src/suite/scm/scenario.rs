@@ -35,7 +35,7 @@ pub struct Scenario {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Event {
     /// A coin that several rules share. It is never seen or forced, so it is not one of the world's variables.
-    Background(usize),
+    ScoringContext(usize),
     Chance(usize),
     Ruled {
         join: Join,
@@ -62,7 +62,10 @@ pub enum Noise {
 impl Scenario {
     pub fn draw(family: Family, rung: Rung, variables: usize, draw: &mut Draw) -> Self {
         let Shape { parents, order } = Shape::draw(family, variables + family.background().len(), draw);
-        let events = parents.iter().enumerate().map(|(node, parents)| Event::draw(family, node, parents, draw));
+        let events = parents
+            .iter()
+            .enumerate()
+            .map(|(node, parents)| Event::draw(family, node, parents, draw));
         let events: Vec<Event> = events.collect();
         let mut asked = match rung {
             Rung::Seeing | Rung::Doing => family.handles().to_vec(),
@@ -78,7 +81,13 @@ impl Scenario {
             Rung::Doing => (Vec::new(), facts),
             Rung::Imagining => (facts.clone(), vec![(X, !facts[0].1)]),
         };
-        Self { family, events, order, given, forced }
+        Self {
+            family,
+            events,
+            order,
+            given,
+            forced,
+        }
     }
 
     /// The answer, if there is one and each confusion of seeing, doing and imagining misses it by over three points.
@@ -117,7 +126,7 @@ impl Scenario {
                 coin
             };
             let rule = match &self.events[node] {
-                Event::Background(chance) => {
+                Event::ScoringContext(chance) => {
                     coin("", *chance);
                     continue;
                 }
@@ -134,7 +143,11 @@ impl Scenario {
                         Noise::Stops(glitch) => format!("({normal}) and not {}", coin("_glitch", glitch)),
                         Noise::Triggers(trigger) => format!("({normal}) or {}", coin("_trigger", trigger)),
                         Noise::StopsAndTriggers(glitch, trigger) => {
-                            format!("(({normal}) and not {}) or {}", coin("_glitch", glitch), coin("_trigger", trigger))
+                            format!(
+                                "(({normal}) and not {}) or {}",
+                                coin("_glitch", glitch),
+                                coin("_trigger", trigger)
+                            )
                         }
                     }
                 }
@@ -146,15 +159,28 @@ impl Scenario {
 }
 
 fn query(given: &[Fact], forced: &[Fact], names: &[String]) -> Query {
-    let named = |facts: &[Fact]| facts.iter().map(|&(node, happens)| (names[node].clone(), happens)).collect();
-    Query { target: names[Y].clone(), given: named(given), forced: named(forced) }
+    let named = |facts: &[Fact]| {
+        facts
+            .iter()
+            .map(|&(node, happens)| (names[node].clone(), happens))
+            .collect()
+    };
+    Query {
+        target: names[Y].clone(),
+        given: named(given),
+        forced: named(forced),
+    }
 }
 
 impl Event {
     fn draw(family: Family, node: usize, parents: &[usize], draw: &mut Draw) -> Self {
         if parents.is_empty() {
             let chance = 10 + 5 * draw.below(17);
-            return if family.background().contains(&node) { Self::Background(chance) } else { Self::Chance(chance) };
+            return if family.background().contains(&node) {
+                Self::ScoringContext(chance)
+            } else {
+                Self::Chance(chance)
+            };
         }
         let redundant = family == Family::Redundant && node == Y;
         let join = match parents.len() {
@@ -164,7 +190,10 @@ impl Event {
             _ => *draw.pick(&[Join::All, Join::Any]),
         };
         let plain = redundant || join == Join::OneOfTwo;
-        let causes = parents.iter().map(|&parent| (parent, plain || draw.chance(2, 3))).collect();
+        let causes = parents
+            .iter()
+            .map(|&parent| (parent, plain || draw.chance(2, 3)))
+            .collect();
         let [first, second] = [(); 2].map(|()| 5 + 5 * draw.below(8));
         // Only the outcome may have two coins, so that small worlds stay easy to check by enumeration.
         let noise = match draw.below(if node == Y { 5 } else { 3 }) {

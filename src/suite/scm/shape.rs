@@ -24,8 +24,14 @@ pub enum Family {
 }
 
 impl Family {
-    pub const ALL: [Self; 6] =
-        [Self::Confounding, Self::Mediation, Self::Collider, Self::FrontDoor, Self::MBias, Self::Redundant];
+    pub const ALL: [Self; 6] = [
+        Self::Confounding,
+        Self::Mediation,
+        Self::Collider,
+        Self::FrontDoor,
+        Self::MBias,
+        Self::Redundant,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -116,7 +122,11 @@ impl Shape {
         let new = self.order.len();
         let (place, other_place) = (draw.below(new), draw.below(new));
         let (node, other) = (self.order[place], self.order[other_place]);
-        let touched = if node == other || draw.chance(1, 2) { vec![node] } else { vec![node, other] };
+        let touched = if node == other || draw.chance(1, 2) {
+            vec![node]
+        } else {
+            vec![node, other]
+        };
         if touched.iter().any(|node| family.background().contains(node)) {
             return;
         }

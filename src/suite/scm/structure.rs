@@ -42,8 +42,13 @@ const TURNS: [(Kind, Option<&str>); 15] = [
 ];
 
 /// Redundant causes differ from confounding only in their rules.
-const FAMILIES: [Family; 5] =
-    [Family::Confounding, Family::Mediation, Family::Collider, Family::FrontDoor, Family::MBias];
+const FAMILIES: [Family; 5] = [
+    Family::Confounding,
+    Family::Mediation,
+    Family::Collider,
+    Family::FrontDoor,
+    Family::MBias,
+];
 
 /// The most that a reader is asked to count.
 const LARGEST_CLASS: u64 = 60;

@@ -2,14 +2,20 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
-use crate::table::{Diagnostic, Row, Table, nan_as_null, number};
+use crate::diagnostic::Diagnostic;
+use crate::table::{Row, Table, nan_as_null, number};
 
 fn read_as(name: &str, content: impl AsRef<[u8]>, encoding: Option<&str>) -> Result<Vec<Row>, Diagnostic> {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join(name);
     std::fs::write(&file, content).unwrap();
     let mut rows = Vec::new();
-    Table { file: &file, encoding, expected: &["id", "question", "answer"] }.each_row(|row| {
+    Table {
+        file: &file,
+        encoding,
+        expected: &["id", "question", "answer"],
+    }
+    .each_row(|row| {
         rows.push(row);
         Ok(())
     })?;
@@ -17,7 +23,11 @@ fn read_as(name: &str, content: impl AsRef<[u8]>, encoding: Option<&str>) -> Res
 }
 
 fn cells(name: &str, content: impl AsRef<[u8]>) -> Value {
-    read_as(name, content, None).unwrap().into_iter().map(|row| Value::Object(row.cells)).collect()
+    read_as(name, content, None)
+        .unwrap()
+        .into_iter()
+        .map(|row| Value::Object(row.cells))
+        .collect()
 }
 
 const CLEAN: &str = "id,question,answer\n007,\"Café, s'il vous plaît?\",1.10\n7,\"Two\nlines; \"\"quoted\"\"\",no\n";
@@ -36,22 +46,40 @@ fn a_table_as_people_save_it_gives_the_same_rows() {
         ("Q.CSV", format!("\u{feff}{}", CLEAN.replace('\n', "\r\n"))),
         ("q.csv", CLEAN.replace('\n', "\r")),
         ("q.csv", format!("sep=;\n{}", with(";"))),
-        ("q.csv", CLEAN.replace("id,question,", "id, question, ").replace(",1.10", ", 1.10")),
+        (
+            "q.csv",
+            CLEAN
+                .replace("id,question,", "id, question, ")
+                .replace(",1.10", ", 1.10"),
+        ),
         ("q.csv", with("\t")),
         ("q.tsv", with("\t")),
         ("q.csv", CLEAN.replace("id,question,answer", " ID,Question ,Answer")),
         ("q.csv", format!("Answer,,\nExported, today,\n,,\n{CLEAN},,\n\n")),
         ("q.csv", CLEAN.replace("\n7,", "\n\u{feff}id,question,answer\n7,")),
         ("q.csv", CLEAN.replace("1.10\n", "1.10,\n").replace("no\n", "no,\n")),
-        ("q.csv", format!(",{}", CLEAN.replace("\n007", "\n0,007").replace("\n7", "\n1,7"))),
+        (
+            "q.csv",
+            format!(",{}", CLEAN.replace("\n007", "\n0,007").replace("\n7", "\n1,7")),
+        ),
         ("q.jsonl", format!("{first}\r\n\r\n{{}}\n{second}")),
         ("q.json", format!("[\n{first},\n{second}\n]\n")),
         ("q.json", format!("{first}\n{second}\n")),
-        ("q.yml", format!("- {}\n-\n- {}", first.replace("\"007\"", "007"), second.replace("NaN", "~"))),
+        (
+            "q.yml",
+            format!(
+                "- {}\n-\n- {}",
+                first.replace("\"007\"", "007"),
+                second.replace("NaN", "~")
+            ),
+        ),
     ] {
         assert_eq!(cells(name, &content), expected, "{name}: {content}");
     }
-    let utf16: Vec<u8> = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> = format!("\u{feff}{CLEAN}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     assert_eq!(cells("q.csv", utf16), expected);
 }
 
@@ -72,7 +100,11 @@ fn a_row_knows_the_line_that_it_starts_on() {
         ("q.json", "[\n{\n\"id\": 1\n},\n{\"id\": 2}]"),
         ("q.yaml", "# questions\n- id: 1\n  question: a\n\n- id: 2"),
     ] {
-        let lines: Vec<usize> = read_as(name, content, None).unwrap().iter().map(|row| row.line).collect();
+        let lines: Vec<usize> = read_as(name, content, None)
+            .unwrap()
+            .iter()
+            .map(|row| row.line)
+            .collect();
         assert_eq!(lines, [2, 5], "{name}");
     }
 }
@@ -81,18 +113,43 @@ fn a_row_knows_the_line_that_it_starts_on() {
 fn a_file_that_is_ambiguous_is_refused_with_its_cause_and_line() {
     let long = format!("question\n{}", "x".repeat((8 << 20) + 1));
     for (name, content, cause, place) in [
-        ("q.csv", "question,answer\na,1\nb, c,2\n", "3 cells, but the header names 2", "line 3"),
-        ("q.csv", "question,answer\na\n", "1 cell, but the header names 2", "line 2"),
-        ("q.csv", "question,answer,note\na,1,\nb, c,2,\n", "4 cells, but the one on line 2 has 3", "line 3"),
+        (
+            "q.csv",
+            "question,answer\na,1\nb, c,2\n",
+            "3 cells, but the header names 2",
+            "line 3",
+        ),
+        (
+            "q.csv",
+            "question,answer\na\n",
+            "1 cell, but the header names 2",
+            "line 2",
+        ),
+        (
+            "q.csv",
+            "question,answer,note\na,1,\nb, c,2,\n",
+            "4 cells, but the one on line 2 has 3",
+            "line 3",
+        ),
         ("q.csv", "question,answer\na,\"1\nb,2\n", "not closed", "line 2"),
         ("q.csv", "question,answer\n\"a,1\n\"b\",2\n", "not closed", "line 2"),
         ("q.tsv", "question\tanswer\n\"Hi\" means?\t1\n", "not closed", "line 2"),
         ("q.csv", "question,answer\na, \"1\"\n", "space before", "line 2"),
-        ("q.csv", "question,Answer,answer \na,1,2\n", "`answer` is given twice", "line 1"),
+        (
+            "q.csv",
+            "question,Answer,answer \na,1,2\n",
+            "`answer` is given twice",
+            "line 1",
+        ),
         ("q.csv", "q\0u\0", "utf-16le", "line 1"),
         ("q.csv", &long, "8 MiB", "line 2"),
         ("q.jsonl", "{}\n{\"id\": 1, \"id\": 2}", "`id` is given twice", "line 2"),
-        ("q.jsonl", "{\"id\": 1\n{\"id\": 2}", "not a valid JSON object", "line 1"),
+        (
+            "q.jsonl",
+            "{\"id\": 1\n{\"id\": 2}",
+            "not a valid JSON object",
+            "line 1",
+        ),
         ("q.json", "[{\"id\": 1}\n{\"id\": 2}]", "breaks off", "line 2"),
         ("q.json", "{\"rows\": []}", "one object", "q.json"),
         ("q.yaml", "- a question", "not a mapping", "line 1"),
@@ -109,13 +166,25 @@ fn a_legacy_encoding_is_refused_until_it_is_named() {
     let content = b"question\nTea\nCaf\xe9\n";
     let shown = read_as("q.csv", content, None).unwrap_err().to_string();
     assert!(shown.contains("`encoding`") && shown.contains("line 3"), "{shown}");
-    assert_eq!(read_as("q.csv", content, Some("windows-1252")).unwrap()[1].cells["question"], "Café");
-    assert_eq!(read_as("q.csv", content, Some("latin-1")).unwrap_err().fix(), "did you mean `latin1`?");
+    assert_eq!(
+        read_as("q.csv", content, Some("windows-1252")).unwrap()[1].cells["question"],
+        "Café"
+    );
+    assert_eq!(
+        read_as("q.csv", content, Some("latin-1")).unwrap_err().fix(),
+        "did you mean `latin1`?"
+    );
 }
 
 #[test]
 fn a_comma_is_decimal_only_where_it_cannot_group_thousands() {
-    for (cell, value) in [("0,5", 0.5), (" -0,125", -0.125), ("1234,567", 1234.567), ("1.234", 1.234), ("−2", -2.0)] {
+    for (cell, value) in [
+        ("0,5", 0.5),
+        (" -0,125", -0.125),
+        ("1234,567", 1234.567),
+        ("1.234", 1.234),
+        ("−2", -2.0),
+    ] {
         assert_eq!(number(cell), Some(value));
     }
     for cell in ["1,234", "-12,500", "1,234.5", "1,2,3", "", "nan", "inf", "1e999", "50%"] {

@@ -33,7 +33,11 @@ pub fn findings(summary: &Value) -> Value {
             .filter(|(key, _)| !["seconds", "cost", "split_pairs", "deviations"].contains(&key.as_str()))
             .map(|(key, value)| (key.clone(), findings(value)))
             .collect(),
-        Value::Array(values) => values.iter().filter(|pair| pair["metric"] != "seconds").map(findings).collect(),
+        Value::Array(values) => values
+            .iter()
+            .filter(|pair| pair["metric"] != "seconds")
+            .map(findings)
+            .collect(),
         other => other.clone(),
     }
 }
@@ -41,7 +45,11 @@ pub fn findings(summary: &Value) -> Value {
 /// The comparison of `new` against `old` on one metric of the track `qa`.
 #[track_caller]
 pub fn pair<'a>(summary: &'a Value, metric: &str) -> &'a Value {
-    let found = summary["tracks"]["qa"]["pairs"].as_array().into_iter().flatten().find(|pair| pair["metric"] == metric);
+    let found = summary["tracks"]["qa"]["pairs"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .find(|pair| pair["metric"] == metric);
     found.unwrap_or_else(|| panic!("no pair on `{metric}` in {summary:#}"))
 }
 
@@ -53,7 +61,10 @@ pub fn mean(summary: &Value, arm: &str, metric: &str) -> f64 {
 
 #[track_caller]
 pub fn assert_near(value: &Value, expected: f64) {
-    assert!(value.as_f64().is_some_and(|value| (value - expected).abs() < 1e-6), "{value} is not {expected}");
+    assert!(
+        value.as_f64().is_some_and(|value| (value - expected).abs() < 1e-6),
+        "{value} is not {expected}"
+    );
 }
 
 /// For lists of sentences, such as `deviations`.

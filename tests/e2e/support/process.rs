@@ -33,15 +33,29 @@ impl Running {
     }
 
     pub fn writing_to(mut command: Command, stdout: Stdio) -> Self {
-        let mut child =
-            command.process_group(0).stdin(Stdio::null()).stdout(stdout).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .process_group(0)
+            .stdin(Stdio::null())
+            .stdout(stdout)
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let streams: [Arc<Mutex<Vec<u8>>>; 2] = Default::default();
         let readers = [
             child.stdout.take().map(|out| collect(out, &streams[0])),
             child.stderr.take().map(|err| collect(err, &streams[1])),
         ];
-        let command = command.get_args().map(|arg| arg.to_string_lossy()).collect::<Vec<_>>().join(" ");
-        Self { child, command, streams, readers: readers.into_iter().flatten().collect() }
+        let command = command
+            .get_args()
+            .map(|arg| arg.to_string_lossy())
+            .collect::<Vec<_>>()
+            .join(" ");
+        Self {
+            child,
+            command,
+            streams,
+            readers: readers.into_iter().flatten().collect(),
+        }
     }
 
     /// Signals its whole process group, as a terminal does.
@@ -63,7 +77,12 @@ impl Running {
         wait_until(&format!("`bench {}` ends", self.command), || self.has_ended());
         self.readers.drain(..).for_each(|reader| reader.join().unwrap());
         let code = self.child.wait().unwrap().code();
-        Finished { command: self.command.clone(), code, stdout: self.text(0), stderr: self.text(1) }
+        Finished {
+            command: self.command.clone(),
+            code,
+            stdout: self.text(0),
+            stderr: self.text(1),
+        }
     }
 
     fn text(&self, stream: usize) -> String {
@@ -122,7 +141,15 @@ impl Finished {
 
 impl fmt::Display for Finished {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { command, code, stdout, stderr } = self;
-        write!(f, "`bench {command}`, which gave {code:?}\n--- stderr\n{stderr:.3000}\n--- stdout\n{stdout:.3000}")
+        let Self {
+            command,
+            code,
+            stdout,
+            stderr,
+        } = self;
+        write!(
+            f,
+            "`bench {command}`, which gave {code:?}\n--- stderr\n{stderr:.3000}\n--- stdout\n{stdout:.3000}"
+        )
     }
 }

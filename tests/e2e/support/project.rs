@@ -49,7 +49,11 @@ pub fn repository() -> &'static Path {
 }
 
 fn copy_folder(from: &Path, to: &Path) {
-    for entry in WalkDir::new(from).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file()) {
+    for entry in WalkDir::new(from)
+        .into_iter()
+        .map(Result::unwrap)
+        .filter(|entry| entry.file_type().is_file())
+    {
         let target = to.join(entry.path().strip_prefix(from).unwrap());
         fs::create_dir_all(target.parent().unwrap()).unwrap();
         fs::copy(entry.path(), target).unwrap();
@@ -58,7 +62,11 @@ fn copy_folder(from: &Path, to: &Path) {
 
 impl Project {
     pub fn empty() -> Self {
-        Self { folder: TempDir::new().unwrap(), server: Server::start(), variables: Vec::new() }
+        Self {
+            folder: TempDir::new().unwrap(),
+            server: Server::start(),
+            variables: Vec::new(),
+        }
     }
 
     /// [`PLAN`], on twelve questions.
@@ -78,7 +86,9 @@ impl Project {
     /// The same, on twelve held-out questions of thirty.
     pub fn held_out() -> Self {
         let project = Self::new();
-        project.questions(30).edit("repeats: 1", "n: 12\n    seeds: {dev: 1, held_out: 2}");
+        project
+            .questions(30)
+            .edit("repeats: 1", "n: 12\n    seeds: {dev: 1, held_out: 2}");
         project
     }
 
@@ -111,7 +121,10 @@ impl Project {
             project.write(file, read(file));
         }
         let list = read("sealed/GH2.runs.jsonl");
-        let seals: String = list.split_inclusive('\n').filter(|line| line.contains(r#""event":"sealed""#)).collect();
+        let seals: String = list
+            .split_inclusive('\n')
+            .filter(|line| line.contains(r#""event":"sealed""#))
+            .collect();
         project.write("sealed/GH2.runs.jsonl", seals);
         project
     }
@@ -142,15 +155,29 @@ impl Project {
 
     #[track_caller]
     pub fn remove(&self, file: &str) -> &Self {
-        fs::remove_file(self.path(file)).or_else(|_| fs::remove_dir_all(self.path(file))).unwrap();
+        fs::remove_file(self.path(file))
+            .or_else(|_| fs::remove_dir_all(self.path(file)))
+            .unwrap();
         self
     }
 
     /// The files under a folder, by their paths from the root, in order.
     pub fn files(&self, folder: &str) -> Vec<String> {
-        let found = WalkDir::new(self.path(folder)).sort_by_file_name().into_iter().flatten();
-        let name = |path: &Path| path.strip_prefix(self.folder.path()).unwrap().to_str().unwrap().to_owned();
-        found.filter(|entry| entry.file_type().is_file()).map(|entry| name(entry.path())).collect()
+        let found = WalkDir::new(self.path(folder))
+            .sort_by_file_name()
+            .into_iter()
+            .flatten();
+        let name = |path: &Path| {
+            path.strip_prefix(self.folder.path())
+                .unwrap()
+                .to_str()
+                .unwrap()
+                .to_owned()
+        };
+        found
+            .filter(|entry| entry.file_type().is_file())
+            .map(|entry| name(entry.path()))
+            .collect()
     }
 
     /// The first journal of the first run.
@@ -178,7 +205,11 @@ impl Project {
     /// Gives the prereg's line for `key` another value, or adds the key at the top level.
     pub fn set(&self, key: &str, value: &str) -> &Self {
         let plan = self.read(PREREG);
-        match plan.lines().map(str::trim_start).find(|line| line.starts_with(&format!("{key}: "))) {
+        match plan
+            .lines()
+            .map(str::trim_start)
+            .find(|line| line.starts_with(&format!("{key}: ")))
+        {
             Some(line) => self.edit(&format!("{line}\n"), &format!("{key}: {value}\n")),
             None => self.write(PREREG, format!("{plan}{key}: {value}\n")),
         }
@@ -196,7 +227,10 @@ impl Project {
         let mut command = Command::new(program);
         command.current_dir(self.folder.path()).env_clear();
         command.envs(std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "LLVM_PROFILE_FILE"));
-        command.env("SERVER", &self.server.url).env("BENCH", BENCH).envs(self.variables.clone());
+        command
+            .env("SERVER", &self.server.url)
+            .env("BENCH", BENCH)
+            .envs(self.variables.clone());
         command
     }
 
@@ -237,7 +271,10 @@ impl Project {
     #[track_caller]
     pub fn is_refused(&self) -> Finished {
         let refusal = self.bench("run T").exits(2);
-        assert!(self.server.calls().is_empty() && !self.has("sealed/T.lock.json"), "it went ahead: {refusal}");
+        assert!(
+            self.server.calls().is_empty() && !self.has("sealed/T.lock.json"),
+            "it went ahead: {refusal}"
+        );
         refusal
     }
 }

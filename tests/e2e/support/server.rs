@@ -28,7 +28,11 @@ pub struct Response {
 
 impl Response {
     pub fn new(status: u16, body: impl Into<Vec<u8>>) -> Self {
-        Self { status, headers: String::new(), body: body.into() }
+        Self {
+            status,
+            headers: String::new(),
+            body: body.into(),
+        }
     }
 
     pub fn ok(body: Value) -> Self {
@@ -60,11 +64,23 @@ pub struct Server {
 impl Server {
     pub fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let state = State { handler: Arc::new(|_| None), calls: Vec::new(), held_from: usize::MAX, is_closed: false };
+        let state = State {
+            handler: Arc::new(|_| None),
+            calls: Vec::new(),
+            held_from: usize::MAX,
+            is_closed: false,
+        };
         let shared: Shared = Arc::new((Mutex::new(state), Condvar::new()));
-        let server = Self { url: format!("http://{}", listener.local_addr().unwrap()), shared: Arc::clone(&shared) };
+        let server = Self {
+            url: format!("http://{}", listener.local_addr().unwrap()),
+            shared: Arc::clone(&shared),
+        };
         std::thread::spawn(move || {
-            for stream in listener.incoming().flatten().take_while(|_| !shared.0.lock().unwrap().is_closed) {
+            for stream in listener
+                .incoming()
+                .flatten()
+                .take_while(|_| !shared.0.lock().unwrap().is_closed)
+            {
                 let shared = Arc::clone(&shared);
                 // A client that was killed leaves a broken connection, which is no fault of the server's.
                 std::thread::spawn(move || serve(&stream, &shared).ok());
@@ -134,23 +150,50 @@ fn serve(mut stream: &TcpStream, shared: &Shared) -> io::Result<()> {
     call.index = state.calls.len();
     state.calls.push(call.clone());
     let handler = Arc::clone(&state.handler);
-    drop(shared.1.wait_while(state, |state| call.index >= state.held_from).unwrap());
+    drop(
+        shared
+            .1
+            .wait_while(state, |state| call.index >= state.held_from)
+            .unwrap(),
+    );
     let Response { status, headers, body } = handler(&call).unwrap_or_else(|| stand_in::respond(&call));
-    let head =
-        format!("HTTP/1.1 {status} Status\r\n{headers}content-length: {}\r\nconnection: close\r\n\r\n", body.len());
+    let head = format!(
+        "HTTP/1.1 {status} Status\r\n{headers}content-length: {}\r\nconnection: close\r\n\r\n",
+        body.len()
+    );
     stream.write_all(&[head.as_bytes(), &body].concat())
 }
 
 fn read_call(stream: &TcpStream) -> io::Result<Call> {
     let mut reader = BufReader::new(stream);
-    let head: Vec<String> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let target = head.first().and_then(|line| line.split(' ').nth(1)).ok_or(io::ErrorKind::UnexpectedEof)?.to_owned();
+    let head: Vec<String> = reader
+        .by_ref()
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .collect();
+    let target = head
+        .first()
+        .and_then(|line| line.split(' ').nth(1))
+        .ok_or(io::ErrorKind::UnexpectedEof)?
+        .to_owned();
     let headers: BTreeMap<String, String> = head[1..]
         .iter()
         .filter_map(|line| line.split_once(": "))
         .map(|(name, value)| (name.to_lowercase(), value.to_owned()))
         .collect();
-    let mut body = vec![0; headers.get("content-length").and_then(|size| size.parse().ok()).unwrap_or(0)];
+    let mut body = vec![
+        0;
+        headers
+            .get("content-length")
+            .and_then(|size| size.parse().ok())
+            .unwrap_or(0)
+    ];
     reader.read_exact(&mut body)?;
-    Ok(Call { index: 0, target, headers, body: serde_json::from_slice(&body)? })
+    Ok(Call {
+        index: 0,
+        target,
+        headers,
+        body: serde_json::from_slice(&body)?,
+    })
 }

@@ -23,16 +23,26 @@ impl Call {
     }
 
     pub fn prompt(&self) -> &str {
-        self.body["messages"].as_array().and_then(|turns| turns.last()?["content"].as_str()).unwrap_or_default()
+        self.body["messages"]
+            .as_array()
+            .and_then(|turns| turns.last()?["content"].as_str())
+            .unwrap_or_default()
     }
 
     /// The number that its question asks to double.
     pub fn number(&self) -> usize {
-        self.prompt().split("Double ").nth(1).and_then(|rest| rest.split_whitespace().next()?.parse().ok()).unwrap_or(0)
+        self.prompt()
+            .split("Double ")
+            .nth(1)
+            .and_then(|rest| rest.split_whitespace().next()?.parse().ok())
+            .unwrap_or(0)
     }
 
     fn tagged(&self, tag: &str) -> &str {
-        self.prompt().split_once(&format!("<{tag}>\n")).and_then(|(_, rest)| rest.lines().next()).unwrap_or_default()
+        self.prompt()
+            .split_once(&format!("<{tag}>\n"))
+            .and_then(|(_, rest)| rest.lines().next())
+            .unwrap_or_default()
     }
 }
 
@@ -41,7 +51,11 @@ pub fn respond(call: &Call) -> Response {
     let number = call.number();
     if !call.is_seat() {
         let agrees = call.tagged("reply").trim_matches(['`', '"', '.']) == call.tagged("reference");
-        return completion(if agrees { "VERDICT: CORRECT" } else { "VERDICT: INCORRECT" });
+        return completion(if agrees {
+            "VERDICT: CORRECT"
+        } else {
+            "VERDICT: INCORRECT"
+        });
     }
     let text = match call.is_new() {
         true => format!("\"{}\".", 2 * number),
@@ -67,5 +81,8 @@ pub fn overloaded() -> Response {
 }
 
 pub fn out_of_credit() -> Response {
-    Response::new(429, json!({"error": {"type": "insufficient_quota", "message": "The purse is empty."}}).to_string())
+    Response::new(
+        429,
+        json!({"error": {"type": "insufficient_quota", "message": "The purse is empty."}}).to_string(),
+    )
 }
