@@ -8,6 +8,8 @@ mod words;
 
 mod diagnostic;
 
+mod notice;
+
 mod error;
 
 mod store;

@@ -132,11 +132,9 @@ impl Args {
         for (name, call) in &summary.overrides {
             console.note(&format!("override: {name}={}: {}", call.value, call.reason));
         }
-        summary
-            .deviations
-            .iter()
-            .chain(&summary.warnings)
-            .for_each(|line| console.warn(line));
+        for notice in summary.notices.iter() {
+            console.warn(&notice.to_string());
+        }
         Ok(exit)
     }
 

@@ -74,7 +74,10 @@ impl Web {
             own.insert(name, value);
         }
         // A second endpoint finds the provider installed already, which is no fault.
-        #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds much faster than aws-lc")]
+        #[expect(
+            deprecated,
+            reason = "ring lacks post-quantum key exchange, but builds much faster than aws-lc"
+        )]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let mut builder = reqwest::Client::builder()
             .user_agent(concat!("bench/", env!("CARGO_PKG_VERSION")))

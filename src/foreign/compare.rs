@@ -6,6 +6,7 @@ use super::ScoreRow;
 use crate::analysis::{Cell, Column, Metric, Sheet, TrackSummary, Unit};
 use crate::diagnostic::Diagnostic;
 use crate::journal::{Kind, Status};
+use crate::notice::TableNotice;
 use crate::score::Scale;
 use crate::stats::Level;
 use crate::summary::{ArmSummary, Counts, Summary};
@@ -119,16 +120,10 @@ pub fn compare(
             level,
         );
         if !voids.is_empty() {
-            let effect = if is_yes_no {
-                "intervals take the worst case"
-            } else {
-                "scores other than 0 and 1 have no known limits, so there is no interval"
-            };
-            summary.deviations.push(format!(
-                "{}, and {effect}: {}",
-                count(voids.len(), "tolerated void|s"),
-                list(&voids, "; ")
-            ));
+            summary.notices.push(TableNotice::ToleratedVoids {
+                voids,
+                has_limits: is_yes_no,
+            });
         }
     }
     summary.tracks.insert(TRACK.to_owned(), track);

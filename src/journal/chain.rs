@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use super::Record;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
-use crate::store::{FORMAT, check_format};
+use crate::store::Stored;
 
 const OPENING: &[u8] = b"{\"hash\":\"";
 const HASH: std::ops::Range<usize> = OPENING.len()..OPENING.len() + 64;
@@ -44,7 +44,7 @@ pub(super) struct Chain {
 
 impl Chain {
     pub fn first_line() -> String {
-        format!("{{\"format\":{FORMAT}}}\n")
+        format!("{{\"format\":{}}}\n", Stored::Journal.latest_format())
     }
 
     fn then(self, body: &[u8]) -> Self {
@@ -128,7 +128,7 @@ pub(super) fn replay(
                 .ok()
                 .and_then(|first| first["format"].as_u64())
             {
-                Some(format) => check_format(path, format)?,
+                Some(format) => Stored::Journal.check_format(path, format)?,
                 None if may_be_torn => break,
                 None => return Err(changed("does not give its format")),
             }

@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::notice::{Notice, Severity};
 use crate::trial::{Item, Reply, Void};
 
 /// The hash of each file under test, by its path from the root.
@@ -113,13 +114,47 @@ pub struct Start {
 
 /// What a summary needs to know from outside its run, as it stood when an invocation began.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(from = "StoredContext")]
 pub struct SealContext {
     pub tolerate_voids: usize,
     /// By track: how many confirmatory runs its held-out items have given, this one included.
     pub held_out_uses: IndexMap<String, usize>,
-    pub deviations: Vec<String>,
-    pub warnings: Vec<String>,
+    /// The warnings about the plan, and what the seal's history says of this run.
+    pub notices: Vec<Notice>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct StoredContext {
+    tolerate_voids: usize,
+    held_out_uses: IndexMap<String, usize>,
+    notices: Vec<Notice>,
+    deviations: Vec<String>,
+    warnings: Vec<String>,
+}
+
+impl From<StoredContext> for SealContext {
+    fn from(stored: StoredContext) -> Self {
+        let deviations = stored
+            .deviations
+            .into_iter()
+            .map(|text| Notice::from_earlier_release(Severity::Deviation, text));
+        let warnings = stored
+            .warnings
+            .into_iter()
+            .map(|text| Notice::from_earlier_release(Severity::Warning, text));
+        Self {
+            tolerate_voids: stored.tolerate_voids,
+            held_out_uses: stored.held_out_uses,
+            notices: deviations.chain(warnings).chain(stored.notices).collect(),
+        }
+    }
+}
+
+impl SealContext {
+    pub fn with_severity(&self, severity: Severity) -> impl Iterator<Item = &Notice> {
+        self.notices.iter().filter(move |notice| notice.severity() == severity)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

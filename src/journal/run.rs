@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Extent, Fingerprint, Kind, Mode, Record, RunState, SealContext, chain};
 use crate::error::{Error, Result};
 use crate::prereg::{Plan, Root, Snapshot};
-use crate::store::{FORMAT, check_format, remove_file, write_json};
+use crate::store::{Stored, remove_file, write_json};
 
 pub struct Run {
     pub folder: PathBuf,
@@ -45,7 +45,7 @@ impl StoredPlan {
 
     pub fn new(run: String, kind: Kind, snapshot: Snapshot) -> Self {
         Self {
-            format: FORMAT.into(),
+            format: Stored::RunPlan.latest_format(),
             run,
             kind,
             snapshot,
@@ -63,7 +63,7 @@ impl StoredPlan {
         };
         let bytes = std::fs::read(&file).map_err(|error| damaged(&error))?;
         let stored: Self = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
-        check_format(&file, stored.format)?;
+        Stored::RunPlan.check_format(&file, stored.format)?;
         Ok(stored)
     }
 

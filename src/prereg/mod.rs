@@ -15,7 +15,7 @@ pub use measure::Measure;
 pub use plan::Plan;
 pub use root::Root;
 pub use rule::Rule;
-pub use snapshot::{Drawn, Snapshot, changes, digest, sealed_endpoint};
+pub use snapshot::{Drawn, Edition, Snapshot, changes, digest, sealed_endpoint};
 pub use source::Prereg;
 pub use track::{FIXED_COLUMNS, Track, TrackArm};
 pub use written::{Budget, Written};

@@ -29,6 +29,8 @@ pub struct Plan {
     pub analysis: Analysis,
     pub rules: Vec<Rule>,
     pub fingerprint: Vec<String>,
+    /// Whether the text of items and replies is kept out of git.
+    pub private: bool,
     /// The values as written, with every suite inline. They are what is sealed and stored.
     pub values: Value,
 }
@@ -55,6 +57,7 @@ impl Plan {
             analysis,
             ship,
             fingerprint,
+            private,
         } = tree.read()?;
         check_name("prereg", &id, "_-.").map_err(|e| e.under(["id"]))?;
         for (name, endpoint) in &endpoints {
@@ -120,6 +123,7 @@ impl Plan {
             analysis,
             rules,
             fingerprint,
+            private,
             values,
         };
         plan.check_size(plan.tracks.iter().map(|track| track.n.unwrap_or(1)))?;

@@ -28,6 +28,27 @@ pub struct Snapshot {
     pub tracks: IndexMap<String, Drawn>,
     /// The plan's values as written, with every suite inline.
     pub plan: Value,
+    #[serde(default, skip_serializing_if = "Edition::is_first")]
+    pub edition: Edition,
+}
+
+/// The rules that a plan was sealed under. A seal keeps them for good, so that a new release cannot change its result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Edition {
+    /// Seals of format 1, which name no edition: `t` intervals, and a seal that covers a question file's bytes.
+    #[default]
+    First,
+    Second,
+}
+
+impl Edition {
+    /// The edition of every new seal and dev run.
+    pub const LATEST: Self = Self::Second;
+
+    pub fn is_first(&self) -> bool {
+        *self == Self::First
+    }
 }
 
 /// One track's items. Its JSON is hashed, so a new field must be left out when it is empty.
@@ -50,6 +71,11 @@ pub struct Drawn {
 }
 
 impl Snapshot {
+    /// Whether the first release sealed this plan, or made this dev run.
+    pub fn is_first_release(&self) -> bool {
+        self.edition.is_first()
+    }
+
     pub fn read_plan(&self) -> Result<Plan, Diagnostic> {
         Plan::read(&Node::from(&self.plan))
     }
@@ -72,7 +98,11 @@ impl Snapshot {
 
     fn hash_of(&self, values: Value) -> String {
         let order = ORDERED.map(|section| names(&values[section]));
-        digest(&json!({"plan": values, "order": order, "tracks": self.tracks}))
+        let mut hashed = json!({"plan": values, "order": order, "tracks": self.tracks});
+        if !self.is_first_release() {
+            hashed["edition"] = json!(self.edition);
+        }
+        digest(&hashed)
     }
 }
 

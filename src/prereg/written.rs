@@ -50,6 +50,9 @@ pub struct Written {
     /// Globs for the files under test. A result is stale once they change.
     #[serde(default)]
     pub fingerprint: Vec<String>,
+    /// Keeps the text of items, replies, verdicts and errors out of git, in a `private` folder of each run.
+    #[serde(default)]
+    pub private: bool,
 }
 
 /// A cohort of items drawn from one suite.

@@ -49,7 +49,10 @@ pub fn page(summary: &Summary, plan: Option<&Plan>) -> Page {
             summary.causes.iter().flat_map(cause).collect(),
         ));
     }
-    for (title, lines) in [("Deviations", &summary.deviations), ("Warnings", &summary.warnings)] {
+    for (title, lines) in [
+        ("Deviations", &summary.notices.deviations()),
+        ("Warnings", &summary.notices.warnings()),
+    ] {
         page.sections.extend((!lines.is_empty()).then(|| {
             Section::new(
                 title,
@@ -140,10 +143,10 @@ fn decision(summary: &Summary, name: &str, rule: &RuleSummary) -> Banner {
             percent(rule.level.get())
         )));
     }
-    if rule.outcome == Decision::Ship && !summary.deviations.is_empty() {
+    if rule.outcome == Decision::Ship && !summary.notices.deviations().is_empty() {
         blocks.push(Block::Text(format!(
             "Read the {} below before relying on this.",
-            count(summary.deviations.len(), "deviation|s")
+            count(summary.notices.deviations().len(), "deviation|s")
         )));
     }
     Banner {
@@ -213,7 +216,7 @@ fn facts(summary: &Summary, plan: &Plan) -> Vec<(String, String)> {
             summary.switches.iter().map(flag).collect::<Vec<_>>().join(", ") + &origin,
         ));
     }
-    let deviations = if summary.deviations.is_empty() {
+    let deviations = if summary.notices.deviations().is_empty() {
         ", no deviations"
     } else {
         ""

@@ -6,6 +6,7 @@ use super::lane::Lanes;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::journal::{Kind, Mode, Run, SealContext, Shard, Status, Stop, StoredPlan};
+use crate::notice::{Notice, Severity};
 use crate::prereg::{Plan, Prereg};
 use crate::seal::{self, Draft, History, Items, Seal, Standing, WriteLock};
 use crate::words::list;
@@ -70,7 +71,9 @@ impl Launch<'_> {
     }
 
     fn job<'j>(&'j self, lanes: Lanes, terms: SealContext, items: &'j Items, watcher: &mut dyn Watcher) -> Job<'j> {
-        terms.warnings.iter().for_each(|warning| watcher.warn(warning));
+        for warning in terms.with_severity(Severity::Warning) {
+            watcher.warn(&warning.to_string());
+        }
         let Self { prereg, mode, shard } = *self;
         Job {
             root: &prereg.root,
@@ -94,7 +97,7 @@ impl Launch<'_> {
         let (results, names) = (root.results().join(&plan.id), seal::dev_runs(root, &plan.id));
         let terms = SealContext {
             tolerate_voids: plan.analysis.tolerate_voids,
-            warnings: seal::review(root, plan, &items)?,
+            notices: seal::review(root, plan, &items)?.into_iter().map(warning).collect(),
             ..SealContext::default()
         };
         let last = names
@@ -182,16 +185,11 @@ impl Launch<'_> {
         let warnings = seal::review(root, &run.plan, &items)?
             .into_iter()
             .chain(seal.earlier_tries(&run))
-            .collect();
-        let job = self.job(
-            lanes,
-            SealContext {
-                warnings,
-                ..seal.terms(&run)?
-            },
-            &items,
-            watcher,
-        );
+            .map(warning);
+        let terms = seal.terms(&run)?;
+        let deviations = terms.with_severity(Severity::Deviation).cloned();
+        let notices = deviations.chain(warnings).collect();
+        let job = self.job(lanes, SealContext { notices, ..terms }, &items, watcher);
         invoke(
             &mut run,
             Job {
@@ -279,6 +277,10 @@ impl Launch<'_> {
         }
         Ok(())
     }
+}
+
+fn warning(text: String) -> Notice {
+    Notice::from_earlier_release(Severity::Warning, text)
 }
 
 enum Choice {

@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 use super::{Items, Seal};
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
-use crate::prereg::{Drawn, Plan, Prereg, Root, Snapshot, Stratum, Track, digest};
+use crate::prereg::{Drawn, Edition, Plan, Prereg, Root, Snapshot, Stratum, Track, digest};
 use crate::score::{Scorer, ScoringContext};
 use crate::store::digest_file;
 use crate::suite::{Needs, Sink};
@@ -111,6 +111,7 @@ impl Draft {
             snapshot: Snapshot {
                 tracks,
                 plan: prereg.plan.values.clone(),
+                edition: Edition::LATEST,
             },
             items,
         })

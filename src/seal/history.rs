@@ -8,6 +8,7 @@ use super::held_out::{looks, use_counts};
 use super::{Entry, RunList, Seal, changed_files, fingerprint};
 use crate::error::{Error, Result};
 use crate::journal::{Kind, Run, SealContext, Status, StoredPlan};
+use crate::notice::{Notice, Severity};
 use crate::prereg::Root;
 use crate::store::now;
 use crate::words::list;
@@ -186,17 +187,20 @@ impl Seal {
         });
         // A shard may have run in a copy of the root, under amendments and looks that this seal never heard of.
         let of_shards = run.state.invocations.iter().filter(|one| one.start.shard.is_some());
-        let elsewhere = of_shards.flat_map(|one| one.start.terms.deviations.iter().cloned());
-        let deviations: IndexSet<String> = amendments
+        let elsewhere = of_shards.flat_map(|one| one.start.terms.with_severity(Severity::Deviation).cloned());
+        let deviations: IndexSet<Notice> = amendments
             .chain(looks(&self.root, &run.stored.snapshot)?)
             .chain(overuse)
+            .map(|text| Notice::from_earlier_release(Severity::Deviation, text))
             .chain(elsewhere)
             .collect();
         Ok(SealContext {
             tolerate_voids: self.tolerate_voids(run)?,
             held_out_uses,
-            deviations: deviations.into_iter().collect(),
-            warnings: run.terms().warnings,
+            notices: deviations
+                .into_iter()
+                .chain(run.terms().with_severity(Severity::Warning).cloned())
+                .collect(),
         })
     }
 

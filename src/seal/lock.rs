@@ -10,7 +10,7 @@ use super::{Entry, Items, RunList};
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::prereg::{Prereg, Root, Snapshot, changes, digest};
-use crate::store::{FORMAT, check_format, digest_file, now, write_json};
+use crate::store::{Stored, digest_file, now, write_json};
 
 pub struct Seal {
     pub root: Root,
@@ -61,7 +61,7 @@ impl SealFile {
         let values: serde_json::Value = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
         values["format"]
             .as_u64()
-            .map_or(Ok(()), |format| check_format(&file, format))?;
+            .map_or(Ok(()), |format| Stored::Seal.check_format(&file, format))?;
         let lock: Self = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
         Ok(Some((lock, digest(&values))))
     }
@@ -77,7 +77,7 @@ impl Seal {
         mut run_list: RunList,
     ) -> Result<Self> {
         let lock = SealFile {
-            format: FORMAT.into(),
+            format: Stored::Seal.latest_format(),
             id: id.to_owned(),
             sealed_at: now(),
             hash: snapshot.hash(),
@@ -85,7 +85,7 @@ impl Seal {
             history,
         };
         run_list.add(Entry::Sealed {
-            format: FORMAT,
+            format: Stored::RunList.latest_format(),
             at: lock.sealed_at,
             lock: digest(&json!(lock)),
         })?;

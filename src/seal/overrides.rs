@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
 use crate::prereg::Root;
-use crate::store::{FORMAT, append_line, check_format, now, read_lines};
+use crate::store::{Stored, append_line, now, read_lines};
 use crate::trial::Switch;
 
 /// The overrides in force, by switch.
@@ -50,7 +50,7 @@ impl Overrides {
             reason,
         } in lines
         {
-            check_format(&file, format)?;
+            Stored::Override.check_format(&file, format)?;
             match value {
                 Some(value) => in_force.insert(switch, Override { value, reason, at }),
                 None => in_force.shift_remove(&switch),
@@ -63,7 +63,7 @@ impl Overrides {
         append_line(
             &Self::file(root),
             &Line {
-                format: FORMAT.into(),
+                format: Stored::Override.latest_format(),
                 at: now(),
                 switch: switch.to_owned(),
                 value,

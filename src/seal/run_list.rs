@@ -21,7 +21,7 @@ pub struct RunList {
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum Entry {
     /// `lock` is the hash of the whole lock file's values, its history included.
-    Sealed { format: u32, at: Timestamp, lock: String },
+    Sealed { format: u64, at: Timestamp, lock: String },
     Began {
         run: String,
         kind: Kind,

@@ -77,7 +77,7 @@ pub fn amend(prereg: &Prereg, _: &WriteLock, reason: &str) -> Result<Amended> {
     if old.is_some() && sound.is_none() {
         changes.push("the frozen items, which had been edited".to_owned());
     }
-    let draft = Draft::after(prereg, sound)?;
+    let mut draft = Draft::after(prereg, sound)?;
     changes.extend(old.iter().flat_map(|old| redrawn(&old.lock.snapshot, &draft.snapshot)));
 
     let (mut runs, mut given_up) = (run_list.with_stored_runs(root, id), Vec::new());
@@ -108,6 +108,17 @@ pub fn amend(prereg: &Prereg, _: &WriteLock, reason: &str) -> Result<Amended> {
                 .into_iter()
                 .chain(redrawn(last, &draft.snapshot)),
         );
+    }
+
+    // An amendment that keeps a run keeps the rules that it began under.
+    if let Some(last) = last_plan.as_ref().or(old.as_ref().map(|old| &old.lock.snapshot)) {
+        let under_old_rules = Snapshot {
+            edition: last.edition,
+            ..draft.snapshot.clone()
+        };
+        if under_old_rules.plan_hash() == last.plan_hash() {
+            draft.snapshot = under_old_rules;
+        }
     }
 
     let keeps_runs = given_up.is_empty() && last_plan.is_none_or(|last| last.plan_hash() == draft.snapshot.plan_hash());

@@ -2,8 +2,9 @@
 
 use super::Summary;
 use crate::journal::{AnswerState, Kind, Mode, Run, SealContext, Status, Trial};
+use crate::notice::{ModelUser, RunNotice};
 use crate::seal::changed_files;
-use crate::words::{count, list, shorten};
+use crate::words::shorten;
 
 /// How many items, or repeats of one, have arms that were answered in different invocations.
 pub(super) fn split_pairs(run: &Run) -> usize {
@@ -40,20 +41,16 @@ pub(super) fn split_pairs(run: &Run) -> usize {
     split
 }
 
-pub(super) fn in_journal(run: &Run, summary: &Summary) -> Vec<String> {
+pub(super) fn in_journal(run: &Run, summary: &Summary) -> Vec<RunNotice> {
     let (plan, log) = (&run.plan, &run.state);
     let mut found = indexmap::IndexSet::new();
     if summary.split_pairs > 0 {
-        found.insert(format!(
-            "{}: the arms were asked in different invocations, not side by side",
-            count(summary.split_pairs, "split pair|s")
-        ));
+        found.insert(RunNotice::SplitPairs {
+            pairs: summary.split_pairs,
+        });
     }
     if summary.voids > 0 && summary.status == Status::Complete {
-        found.insert(format!(
-            "{}: means use what was measured, and intervals and conditions take the worst case",
-            count(summary.voids, "tolerated void|s")
-        ));
+        found.insert(RunNotice::ToleratedVoids { voids: summary.voids });
     }
     for judge in log
         .invocations
@@ -61,10 +58,9 @@ pub(super) fn in_journal(run: &Run, summary: &Summary) -> Vec<String> {
         .filter(|one| one.failed_canary.is_none())
         .filter_map(|one| one.start.judge.as_ref())
     {
-        found.insert(format!(
-            "the judge was replaced for some verdicts by {}",
-            shorten(&judge.to_string(), 200)
-        ));
+        found.insert(RunNotice::JudgeReplaced {
+            judge: shorten(&judge.to_string(), 200),
+        });
     }
     if let Some(last) = run.fingerprint() {
         let asking = log
@@ -74,39 +70,36 @@ pub(super) fn in_journal(run: &Run, summary: &Summary) -> Vec<String> {
         let seen = asking.flat_map(|one| [&one.start.fingerprint, one.last_fingerprint()]);
         let changed: std::collections::BTreeSet<String> = seen.flat_map(|then| changed_files(then, last)).collect();
         if !changed.is_empty() {
-            found.insert(format!(
-                "the fingerprint changed during the run: {}",
-                list(&Vec::from_iter(changed), ", ")
-            ));
+            found.insert(RunNotice::FingerprintChanged {
+                files: Vec::from_iter(changed),
+            });
         }
     }
     let arms = log
         .seat_models
         .iter()
-        .map(|((track, arm), models)| (format!("the arm `{}`", plan.tracks[*track].arms[*arm].name), models));
+        .map(|((track, arm), models)| (ModelUser::Arm(plan.tracks[*track].arms[*arm].name.clone()), models));
     let judges = log
         .judge_models
         .iter()
-        .map(|(endpoint, models)| (format!("the judge `{endpoint}`"), models));
+        .map(|(endpoint, models)| (ModelUser::Judge(endpoint.clone()), models));
     for (whose, models) in arms.chain(judges).filter(|(_, models)| models.len() > 1) {
         let models: Vec<String> = models.iter().map(|model| shorten(model, 80)).collect();
-        found.insert(format!(
-            "the model reported for {whose} changed: {}",
-            list(&models, ", ")
-        ));
+        found.insert(RunNotice::ModelChanged { of: whose, models });
     }
     found.into_iter().collect()
 }
 
 /// What weakens a result without being a departure from the plan.
-pub(super) fn warnings(run: &Run, terms: &SealContext) -> Vec<String> {
+pub(super) fn warnings(run: &Run, terms: &SealContext) -> Vec<RunNotice> {
     let reused = terms
         .held_out_uses
         .iter()
         .filter(|(_, uses)| **uses > 1 && run.stored.kind == Kind::Confirmatory);
-    let mut found: Vec<String> = reused
-        .map(|(track, uses)| {
-            format!("this is use {uses} of the held-out items of `{track}`, and each use makes a lucky result likelier")
+    let mut found: Vec<RunNotice> = reused
+        .map(|(track, uses)| RunNotice::HeldOutReused {
+            track: track.clone(),
+            uses: *uses,
         })
         .collect();
     let limits = run.plan.budget.per_item;
@@ -130,9 +123,6 @@ pub(super) fn warnings(run: &Run, terms: &SealContext) -> Vec<String> {
         ),
     ];
     let unchecked = unchecked.into_iter().filter(|(_, is_unchecked)| *is_unchecked);
-    found
-        .extend(unchecked.map(|(key, _)| {
-            format!("`per_item.{key}` could not be applied to replies that do not report their {key}")
-        }));
+    found.extend(unchecked.map(|(key, _)| RunNotice::LimitNotApplied { limit: key.to_owned() }));
     found
 }

@@ -4,6 +4,7 @@ use super::Summary;
 use crate::analysis::{Decision, RuleSummary};
 use crate::error::Result;
 use crate::journal::{Kind, Run, Status};
+use crate::notice::HistoryNotice;
 use crate::prereg::{Plan, Track};
 use crate::seal::{Overrides, Seal};
 use crate::trial::Switches;
@@ -28,9 +29,7 @@ impl Summary {
             .filter(|_| terms == run.terms())
             .map_or_else(|| Self::of(run, &terms), Ok)?;
         if !seal.covers(run) {
-            summary
-                .warnings
-                .push("this run was made under an earlier plan, and no longer gates".into());
+            summary.notices.push(HistoryNotice::Superseded);
             summary.superseded = true;
             summary.switches = run.plan.switches.clone();
         } else if summary.status == Status::Complete {
@@ -75,10 +74,12 @@ impl Summary {
                 .filter(|(_, theirs)| theirs.outcome != Decision::Undecided)
             {
                 if self.rules.get(rule).is_some_and(|ours| ours.outcome != theirs.outcome) {
-                    self.warnings.push(format!(
-                        "the later {} run {name} of this plan gave `{rule}` a {}",
-                        later.kind, theirs.outcome
-                    ));
+                    self.notices.push(HistoryNotice::LaterRunDiffers {
+                        run: name.clone(),
+                        run_kind: later.kind.to_string(),
+                        rule: rule.clone(),
+                        outcome: theirs.outcome.to_string(),
+                    });
                 }
             }
         }

@@ -22,10 +22,13 @@ pub use verify::verify;
 use crate::analysis::{RuleSummary, TrackSummary};
 use crate::design::Findings;
 use crate::journal::{Kind, Status};
+use crate::notice::Notices;
 use crate::seal::Override;
 use crate::stats::Level;
-use crate::store::FORMAT;
 use crate::trial::Switches;
+
+/// The version of the summary's JSON. New fields do not raise it.
+const FORMAT: u32 = 1;
 
 /// The result of a run, or of a comparison of existing scores. Rates are proportions.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -53,9 +56,8 @@ pub struct Summary {
     pub switches: Switches,
     #[serde(flatten)]
     pub findings: Findings,
-    /// Where the run departed from its plan.
-    pub deviations: Vec<String>,
-    pub warnings: Vec<String>,
+    #[serde(flatten)]
+    pub notices: Notices,
     pub trials: Counts,
     /// What failed, and what it said.
     pub causes: Vec<VoidGroup>,
@@ -126,8 +128,7 @@ impl Summary {
             rules: IndexMap::new(),
             switches: Switches::new(),
             findings: Findings::default(),
-            deviations: Vec::new(),
-            warnings: Vec::new(),
+            notices: Notices::default(),
             trials: Counts::default(),
             causes: Vec::new(),
             stopped: None,

@@ -8,6 +8,7 @@ use crate::analysis::{Column, ConditionSummary, Metric, RuleSummary, Sheet, Trac
 use crate::design::{Dossier, Findings};
 use crate::error::Result;
 use crate::journal::{AnswerState, Kind, Run, SealContext, Status};
+use crate::notice::AnalysisNotice;
 use crate::prereg::{Plan, Track, digest, sealed_endpoint};
 use crate::score::Scorer;
 
@@ -28,7 +29,7 @@ impl Summary {
                 .map(|rule| (rule.name.clone(), RuleSummary::undecided(rule, rule_level)))
                 .collect(),
             switches: plan.switches.clone(),
-            warnings: terms.warnings.clone(),
+            notices: terms.notices.iter().cloned().collect(),
             cost: Some(Cost {
                 calls: spent.calls,
                 retries: spent.retries,
@@ -45,13 +46,8 @@ impl Summary {
                 plan.analysis.level,
             )
         };
-        summary.deviations = terms
-            .deviations
-            .iter()
-            .cloned()
-            .chain(deviations::in_journal(run, &summary))
-            .collect();
-        summary.warnings.extend(deviations::warnings(run, terms));
+        summary.notices.extend(deviations::in_journal(run, &summary));
+        summary.notices.extend(deviations::warnings(run, terms));
         unfinished::explain(run, terms, &mut summary)?;
         for (index, track) in plan.tracks.iter().enumerate() {
             let judges: IndexSet<_> = track
@@ -109,14 +105,13 @@ impl Summary {
             let silent = mostly_silent(run, index);
             if silent.len() == arms.len() {
                 outages.push(name.as_str());
-                self.warnings.push(format!("every arm gave no answer on over half of the trials of `{name}`: this measured an outage, not the arms"));
+                self.notices.push(AnalysisNotice::Outage { track: name.clone() });
             } else {
-                let warn = |arm| {
-                    format!(
-                        "`{arm}` gave no answer on over half of its trials of `{name}`: check that it was not down or overloaded"
-                    )
-                };
-                self.warnings.extend(silent.into_iter().map(warn));
+                self.notices
+                    .extend(silent.into_iter().map(|arm| AnalysisNotice::MostlyNoAnswer {
+                        track: name.clone(),
+                        arm: arm.clone(),
+                    }));
             }
         }
         for (rule, summary) in plan.rules.iter().zip(self.rules.values_mut()) {

@@ -134,7 +134,8 @@ impl Entry {
             .tracks
             .iter()
             .filter_map(|(name, track)| Some(format!("{name}: held-out use {}", track.held_out_uses?)));
-        let deviations = (!summary.deviations.is_empty()).then(|| count(summary.deviations.len(), "deviation|s"));
+        let deviations = (!summary.notices.deviations().is_empty())
+            .then(|| count(summary.notices.deviations().len(), "deviation|s"));
         let tested: Vec<&String> = summary.arms_with(&summary.switches).collect();
         let mut held_out = plan.tracks.iter().filter(|track| track.held_out_seed().is_some());
         Self {

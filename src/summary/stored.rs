@@ -45,7 +45,8 @@ const REQUIRED: [&str; 33] = [
 const BY_NAME: [&str; 5] = ["arms", "tracks", "rules", "switches", "strata"];
 
 /// Sentences, which a later release may word differently, or have more of.
-const PROSE: [&str; 10] = [
+const PROSE: [&str; 11] = [
+    "notices",
     "reason",
     "advice",
     "warnings",

@@ -1,0 +1,38 @@
+//! Notices about a table of scores that another tool made.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Severity, Wording};
+use crate::words::{count, list};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum TableNotice {
+    ToleratedVoids {
+        voids: Vec<String>,
+        /// Whether the scores have known limits, without which there is no worst case.
+        has_limits: bool,
+    },
+}
+
+impl Wording for TableNotice {
+    fn severity(&self) -> Severity {
+        match self {
+            Self::ToleratedVoids { .. } => Severity::Deviation,
+        }
+    }
+
+    fn text(&self) -> String {
+        match self {
+            Self::ToleratedVoids { voids, has_limits } => {
+                let effect = if *has_limits {
+                    "intervals take the worst case"
+                } else {
+                    "scores other than 0 and 1 have no known limits, so there is no interval"
+                };
+                let number = count(voids.len(), "tolerated void|s");
+                format!("{number}, and {effect}: {}", list(voids, "; "))
+            }
+        }
+    }
+}
