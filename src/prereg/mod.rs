@@ -1,12 +1,14 @@
 //! The preregistration: read once, checked once, and trusted as a [`Plan`] from then on.
 
 mod condition;
+mod included;
 mod measure;
 mod plan;
 mod root;
 mod rule;
 mod snapshot;
 mod source;
+mod text_files;
 mod track;
 mod written;
 

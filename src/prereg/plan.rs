@@ -3,16 +3,19 @@
 use indexmap::IndexMap;
 use serde_json::Value;
 
+use super::included::Included;
 use super::written::Analysis;
 use super::{Budget, Rule, Track, Written};
 use crate::design::{Arm, Design, limit_trials};
 use crate::diagnostic::Diagnostic;
 use crate::endpoint::Endpoint;
-use crate::trial::{Switch, Switches};
+use crate::trial::{Switch, Switches, column};
 use crate::yaml::Node;
 
+const LONGEST_NAME: usize = 100;
+
 /// The columns that give an item away.
-const ANSWERS: [&str; 2] = ["answer", "truth"];
+const ANSWERS: [&str; 2] = [column::ANSWER, "truth"];
 
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -36,13 +39,18 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Checks a tree in which every suite is inline. A mistake has keys, and no place yet.
+    /// Checks a tree in which every suite, and the text of every included file, is inline. A mistake has keys, and no place yet.
     ///
     /// Stored runs are read through this too, so a new check that an old plan could fail belongs in `Prereg::load`.
     pub fn read(tree: &Node) -> Result<Self, Diagnostic> {
         if let Some(format) = tree.get("format").and_then(Node::text).filter(|format| *format != "1") {
             let problem = format!("this release reads format 1, not `{format}`");
             return Err(Diagnostic::new(problem, "write `format: 1`, or use a newer bench").under(["format"]));
+        }
+        let included = Included::all_in(tree)?;
+        let mut tree = tree.clone();
+        for included in &included {
+            tree.replace_at(&included.keys, included.content()?);
         }
         let Written {
             _format,
@@ -110,7 +118,10 @@ impl Plan {
             }
             rules.push(rule);
         }
-        let values = tree.to_json();
+        let mut values = tree.to_json();
+        for included in &included {
+            included.store_in(&mut values);
+        }
         let plan = Self {
             id,
             hypothesis,
@@ -128,6 +139,18 @@ impl Plan {
         };
         plan.check_size(plan.tracks.iter().map(|track| track.n.unwrap_or(1)))?;
         Ok(plan)
+    }
+
+    /// The first release had no limit on the length of an arm's name, so stored plans are not held to it.
+    pub(super) fn check_arm_names(&self) -> Result<(), Diagnostic> {
+        let mut names = self.arms.keys();
+        match names.find(|name| name.len() > LONGEST_NAME) {
+            Some(name) if self.design.is_paired() => {
+                let problem = format!("this arm's name is past the limit of {LONGEST_NAME} bytes");
+                Err(Diagnostic::new(problem, "shorten it").under(["arms", name]))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Refuses a run of too many trials, given each track's number of items.
@@ -158,12 +181,12 @@ fn keys_of_arm<'a>(design: &Design, arm: &'a str) -> Vec<&'a str> {
 /// Names become file names, environment variables and parts of conditions.
 pub(super) fn check_name(what: &str, name: &str, marks: &str) -> Result<(), Diagnostic> {
     let starts_well = name.starts_with(|c: char| c.is_alphanumeric() || c == '_');
-    if starts_well && name.len() <= 100 && name.chars().all(|c| c.is_alphanumeric() || marks.contains(c)) {
+    if starts_well && name.len() <= LONGEST_NAME && name.chars().all(|c| c.is_alphanumeric() || marks.contains(c)) {
         return Ok(());
     }
     Err(Diagnostic::new(
         format!("this cannot be the name of a {what}"),
-        format!("use up to 100 letters, digits and `{marks}`, starting with a letter or a digit"),
+        format!("use up to {LONGEST_NAME} letters, digits and `{marks}`, starting with a letter or a digit"),
     ))
 }
 

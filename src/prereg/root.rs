@@ -42,6 +42,10 @@ impl Root {
         self.0.join("sealed")
     }
 
+    pub fn seal_file(&self, id: &str) -> PathBuf {
+        self.sealed().join(format!("{id}.lock.json"))
+    }
+
     pub fn results(&self) -> PathBuf {
         self.0.join("results")
     }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use super::text_files::{self, Texts};
 use super::{Plan, Root};
 use crate::diagnostic::Diagnostic;
 use crate::table::read_text;
@@ -19,6 +20,8 @@ const LONGEST_CHAIN: usize = 32;
 pub struct Prereg {
     pub root: Root,
     pub plan: Plan,
+    /// Included files, such as prompts, that were edited after sealing. `plan` has their sealed text.
+    pub edited_texts: Vec<String>,
     files: Files,
 }
 
@@ -42,21 +45,44 @@ impl Prereg {
         }
     }
 
+    /// Reads a prereg. If it is sealed, the files that it includes have their sealed text.
     pub fn load(file: &Path) -> Result<Self, Diagnostic> {
-        Self::load_in_chain(file, 0)
+        Self::load_in_chain(file, Texts::Sealed, 0)
     }
 
-    fn load_in_chain(file: &Path, depth: usize) -> Result<Self, Diagnostic> {
+    /// The prereg with today's text of the files that it includes, except those that were sealed from git.
+    pub fn for_amendment(&self) -> Result<Self, Diagnostic> {
+        Self::load_in_chain(self.file(), Texts::ForAmendment, 0)
+    }
+
+    /// The prereg with today's text of all the files that it includes.
+    pub fn for_dev(&self) -> Result<Self, Diagnostic> {
+        Self::load_in_chain(self.file(), Texts::ForDevRun, 0)
+    }
+
+    /// `depth` counts the preregs whose `items_from` led here.
+    fn load_in_chain(file: &Path, texts: Texts, depth: usize) -> Result<Self, Diagnostic> {
         let root = Root::of(file)?;
         let mut files = Files {
             main: Self::document(file)?,
             suites: HashMap::new(),
         };
-        let plan = files
-            .inline(&root, depth)
-            .and_then(|mut tree| check_spelling(&mut tree).and_then(|()| Plan::read(&tree)))
-            .map_err(|e| files.locate(e))?;
-        Ok(Self { root, plan, files })
+        let mut read = || -> Result<_, Diagnostic> {
+            let mut tree = files.with_suites_inline(&root)?;
+            let edited_texts = text_files::fill_in(&mut tree, &root, texts)?;
+            inherit_items(&mut tree, &root, depth)?;
+            check_switch_spellings(&tree)?;
+            let plan = Plan::read(&tree)?;
+            plan.check_arm_names()?;
+            Ok((plan, edited_texts))
+        };
+        let (plan, edited_texts) = read().map_err(|e| files.locate(e))?;
+        Ok(Self {
+            root,
+            plan,
+            edited_texts,
+            files,
+        })
     }
 
     /// Reads a YAML file of configuration.
@@ -99,28 +125,34 @@ impl Files {
         }
     }
 
-    /// The prereg's tree, with each suite's file and each `items_from` filled in.
-    fn inline(&mut self, root: &Root, depth: usize) -> Result<Node, Diagnostic> {
+    /// The prereg's tree, with the content of each suite's file in place of its path.
+    fn with_suites_inline(&mut self, root: &Root) -> Result<Node, Diagnostic> {
         let mut tree = self.main.root.clone();
         for (name, track) in tree.get_mut("tracks").into_iter().flat_map(Node::entries_mut) {
-            if let Some(id) = track.get("items_from").and_then(Node::text).map(str::to_owned) {
-                inherit(track, name, &id, root, depth).map_err(|e| e.under(["tracks", name]))?;
-            } else if let Some(file) = track
-                .get("suite")
-                .and_then(Node::text)
-                .map(|file| root.path().join(file))
-            {
-                if !file.is_file() || !Root::is_yaml(&file) {
-                    let fix = "name a YAML file relative to the root, or write the suite here: {kind: questions, file: ..., score: exact}";
-                    return Err(Diagnostic::new("this is not a suite's file", fix).under(["tracks", name, "suite"]));
-                }
-                let suite = Prereg::document(&file)?;
-                track.set("suite", suite.root.clone());
-                self.suites.insert(name.to_owned(), suite);
+            let Some(path) = track.get("suite").and_then(Node::text) else {
+                continue;
+            };
+            let file = root.path().join(path);
+            if !file.is_file() || !Root::is_yaml(&file) {
+                let fix = "name a YAML file relative to the root, or write the suite here: {kind: questions, file: ..., score: exact}";
+                return Err(Diagnostic::new("this is not a suite's file", fix).under(["tracks", name, "suite"]));
             }
+            let suite = Prereg::document(&file)?;
+            track.set("suite", suite.root.clone());
+            self.suites.insert(name.to_owned(), suite);
         }
         Ok(tree)
     }
+}
+
+/// Gives each track that has `items_from` the keys that it stands in for.
+fn inherit_items(tree: &mut Node, root: &Root, depth: usize) -> Result<(), Diagnostic> {
+    for (name, track) in tree.get_mut("tracks").into_iter().flat_map(Node::entries_mut) {
+        if let Some(id) = track.get("items_from").and_then(Node::text).map(str::to_owned) {
+            inherit(track, name, &id, root, depth).map_err(|e| e.under(["tracks", name]))?;
+        }
+    }
+    Ok(())
 }
 
 fn inherit(track: &mut Node, name: &str, id: &str, root: &Root, depth: usize) -> Result<(), Diagnostic> {
@@ -136,7 +168,7 @@ fn inherit(track: &mut Node, name: &str, id: &str, root: &Root, depth: usize) ->
             "name a prereg that has its own `suite`",
         )));
     }
-    let source = Prereg::load_in_chain(&root.prereg(id).map_err(here)?, depth + 1)?.plan;
+    let source = Prereg::load_in_chain(&root.prereg(id).map_err(here)?, Texts::Sealed, depth + 1)?.plan;
     let Some(theirs) = source.values["tracks"].get(name).filter(|_| source.design.is_paired()) else {
         let names: Vec<_> = source.tracks.iter().map(|track| track.name.as_str()).collect();
         let fix = format!("give this track the name of a paired track there: {}", names.join(", "));
@@ -152,26 +184,15 @@ fn inherit(track: &mut Node, name: &str, id: &str, root: &Root, depth: usize) ->
 }
 
 /// A switch written `1.10` may be a version, and would reach the seat as `1.1`.
-fn check_spelling(tree: &mut Node) -> Result<(), Diagnostic> {
-    let check = |holder: &mut Node| {
-        holder
-            .get_mut("switches")
-            .into_iter()
-            .flat_map(Node::entries_mut)
-            .try_for_each(|(name, value)| match value.respelled().zip(value.text()) {
-                Some((read, text)) => {
-                    let fix = format!("write `{read}` for the number, or `\"{text}\"` for the text");
-                    Err(
-                        Diagnostic::new(format!("`{text}` would reach the seat as `{read}`"), fix)
-                            .under(["switches", name]),
-                    )
-                }
-                None => Ok(()),
-            })
-    };
-    check(tree)?;
-    tree.get_mut("arms")
-        .into_iter()
-        .flat_map(Node::entries_mut)
-        .try_for_each(|(name, arm)| check(arm).map_err(|e| e.under(["arms", name])))
+fn check_switch_spellings(tree: &Node) -> Result<(), Diagnostic> {
+    let live = tree.matching(&["switches", "*"]);
+    let of_arms = tree.matching(&["arms", "*", "switches", "*"]);
+    for (keys, value) in live.into_iter().chain(of_arms) {
+        if let (Some(read), Some(text)) = (value.respelled(), value.text()) {
+            let problem = format!("`{text}` would reach the seat as `{read}`");
+            let fix = format!("write `{read}` for the number, or `\"{text}\"` for the text");
+            return Err(Diagnostic::new(problem, fix).under(keys));
+        }
+    }
+    Ok(())
 }

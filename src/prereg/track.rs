@@ -191,6 +191,9 @@ impl Track {
 
     pub fn cohort(&self, dev: bool) -> Cohort {
         let seed = self.seeds.dev.unwrap_or_default();
+        if dev && self.suite.as_ref().is_some_and(Suite::has_dev_file) {
+            return Cohort::DevFile { seed };
+        }
         match self.seeds.held_out {
             None => Cohort::Open { seed },
             Some(held_out) if dev => Cohort::Dev { seed, held_out },

@@ -9,11 +9,13 @@ pub enum Cohort {
     HeldOut { seed: u64, dev: Option<u64> },
     /// Drawn from what the held-out cohort of the same size leaves.
     Dev { seed: u64, held_out: u64 },
+    /// Drawn from a suite's `dev_file`. It is smaller than `n` if that file is.
+    DevFile { seed: u64 },
 }
 
 impl Cohort {
     pub fn seed(self) -> u64 {
-        let (Self::Open { seed } | Self::HeldOut { seed, .. } | Self::Dev { seed, .. }) = self;
+        let (Self::Open { seed } | Self::HeldOut { seed, .. } | Self::Dev { seed, .. } | Self::DevFile { seed }) = self;
         seed
     }
 }

@@ -15,7 +15,7 @@ use crate::causal::links::{Edge, LinkGraph, Node};
 use crate::diagnostic::Diagnostic;
 use crate::score::Scores;
 use crate::stats::Draw;
-use crate::trial::Item;
+use crate::trial::{Item, column};
 
 /// The answers, which are also the labels that `choice` picks from.
 pub const ANSWERS: [&str; 3] = ["FORWARD", "REVERSE", "NONE"];
@@ -69,7 +69,7 @@ pub fn contradicts(graph: &LinkGraph, items: &[Item]) -> Vec<bool> {
         Some(None) if related.next() == Some(true) => None,
         _ => Some(ANSWERS[2]),
     };
-    items.iter().map(|item| today(item) != item.text("answer")).collect()
+    items.iter().map(|item| today(item) != item.answer()).collect()
 }
 
 /// A stated link in this direction, if nothing at all is recorded in the other.
@@ -113,8 +113,8 @@ pub(crate) fn draw(graph: &LinkGraph, n: usize, cohort: Cohort) -> Result<Vec<It
         };
         let question = question(WORDINGS[draw.below(WORDINGS.len())], x, y).unwrap_or_else(|| ask(NAME_FIRST, x, y));
         let question = format!("{question}\n\n{}", ask(HOW_TO_ANSWER, x, y));
-        let item = Item::new(item_id("link", x, y)).with("question", question);
-        items.push(item.with("x", x).with("y", y).with("answer", ANSWERS[answer]));
+        let item = Item::new(item_id("link", x, y)).with(column::QUESTION, question);
+        items.push(item.with("x", x).with("y", y).with(column::ANSWER, ANSWERS[answer]));
     }
     draw.shuffle(&mut items);
     Ok(items)

@@ -16,7 +16,7 @@ use super::pools::{Shares, ask, item_id, shuffling};
 use crate::causal::links::{Edge, Link, LinkGraph, Node, Sign};
 use crate::diagnostic::Diagnostic;
 use crate::stats::Draw;
-use crate::trial::Item;
+use crate::trial::{Item, column};
 
 pub const STRATA: [&str; 6] = ["both_ends", "inverse", "one_end", "prevents", "variant", "unrelated"];
 
@@ -152,8 +152,8 @@ fn about_one(graph: &LinkGraph, node: Node, draw: &mut Draw) -> Item {
 fn item(stratum: &str, question: String, x: &str, y: Option<&str>, truth: &[&Edge]) -> Item {
     let mut truth: Vec<Value> = truth.iter().map(|edge| edge.link.to_json()).collect();
     truth.dedup();
-    let item = Item::new(item_id("lookup", x, y.unwrap_or_default())).with("question", question);
-    item.with("stratum", stratum)
+    let item = Item::new(item_id("lookup", x, y.unwrap_or_default())).with(column::QUESTION, question);
+    item.with(column::STRATUM, stratum)
         .with("x", x)
         .with("y", y)
         .with("truth", truth)

@@ -62,11 +62,15 @@ impl Suite {
         }
     }
 
-    /// The file whose every edit breaks the seal. A graph is not one: it is expected to grow.
+    /// The question file, which is sealed. A graph is not: it is expected to grow.
     pub fn file(&self) -> Option<&Path> {
+        self.questions().map(|questions| questions.file.as_path())
+    }
+
+    pub fn questions(&self) -> Option<&Questions> {
         match self {
-            Self::Questions(questions) => Some(&questions.file),
-            _ => None,
+            Self::Questions(questions) => Some(questions),
+            Self::Links(_) | Self::Lookup(_) | Self::Scm(_) => None,
         }
     }
 
@@ -74,7 +78,19 @@ impl Suite {
         match self {
             Self::Links(links) => Some(&links.graph),
             Self::Lookup(lookup) => Some(&lookup.graph),
-            _ => None,
+            Self::Questions(_) | Self::Scm(_) => None,
+        }
+    }
+
+    pub fn has_dev_file(&self) -> bool {
+        self.questions().is_some_and(|questions| questions.dev_file.is_some())
+    }
+
+    /// The suite that a dev run draws from: this one, reading its `dev_file` if it has one.
+    pub fn for_dev(&self) -> Self {
+        match self.questions().and_then(Questions::on_dev_file) {
+            Some(questions) => Self::Questions(questions),
+            None => self.clone(),
         }
     }
 
@@ -82,7 +98,9 @@ impl Suite {
     pub fn choices(&self, root: &Path) -> Result<Vec<String>, Diagnostic> {
         match self {
             Self::Questions(questions) => questions.answers(root),
-            _ => Ok(links::ANSWERS.map(String::from).into()),
+            Self::Links(_) => Ok(links::ANSWERS.map(String::from).into()),
+            // These suites have scorers of their own, and `choice` is not among them.
+            Self::Lookup(_) | Self::Scm(_) => Ok(Vec::new()),
         }
     }
 
@@ -111,16 +129,15 @@ impl Suite {
             Self::Lookup(lookup) => lookup.draw(root, size()?, cohort),
             Self::Scm(scm) => scm.draw(size()?, cohort),
         };
-        let place = |e: Diagnostic| {
-            if e.keys().is_some_and(<[_]>::is_empty) {
-                e.under(["n"])
-            } else {
-                e.under(["suite"])
-            }
+        // A mistake that names no key of the suite is about the number of items.
+        let place = |mistake: Diagnostic| match mistake.keys() {
+            Some([]) => mistake.under(["n"]),
+            _ => mistake.under(["suite"]),
         };
-        items
-            .map_err(place)?
-            .into_iter()
-            .try_for_each(|item| (needs.check)(&item).and_then(|()| sink(item)))
+        for item in items.map_err(place)? {
+            (needs.check)(&item)?;
+            sink(item)?;
+        }
+        Ok(())
     }
 }

@@ -53,7 +53,10 @@ impl Shares {
         let n = self.tightest.as_ref().map_or(self.n, |shortage| shortage.allows);
         let share = |stratum: usize| n / self.strata + usize::from(stratum < n % self.strata);
         let wanted: usize = served.iter().map(|&stratum| share(stratum)).sum();
-        let (Cohort::Open { seed } | Cohort::HeldOut { seed, .. } | Cohort::Dev { held_out: seed, .. }) = self.cohort;
+        let seed = match self.cohort {
+            Cohort::Open { seed } | Cohort::HeldOut { seed, .. } | Cohort::DevFile { seed } => seed,
+            Cohort::Dev { held_out, .. } => held_out,
+        };
         let needed = wanted.saturating_mul(self.cohorts());
         let mut members: Vec<T> = shuffled(seed).take(needed).collect();
         if members.len() < needed {
@@ -106,7 +109,7 @@ impl Shares {
 
     fn cohorts(&self) -> usize {
         match self.cohort {
-            Cohort::Open { .. } | Cohort::HeldOut { dev: None, .. } => 1,
+            Cohort::Open { .. } | Cohort::HeldOut { dev: None, .. } | Cohort::DevFile { .. } => 1,
             Cohort::HeldOut { .. } | Cohort::Dev { .. } => 2,
         }
     }

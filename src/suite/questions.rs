@@ -1,5 +1,9 @@
 //! The `questions` suite: a user's own file, whole or as a seeded cohort.
 
+mod attachments;
+mod chat;
+mod cohort;
+mod columns;
 mod items;
 #[cfg(test)]
 mod tests;
@@ -10,11 +14,10 @@ use indexmap::{IndexMap, IndexSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Cohort;
 use crate::diagnostic::Diagnostic;
 use crate::score::Scores;
-use crate::stats::Draw;
 use crate::trial::Item;
+use crate::trial::column::ANSWER;
 
 /// Questions from a file.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -23,11 +26,18 @@ pub struct Questions {
     /// A CSV, TSV, JSONL, JSON or YAML file, relative to the root. Its columns are `id`, `question`, `answer`,
     /// `history`, `cluster`, `stratum` and any others; only what is read is required.
     pub file: PathBuf,
-    /// The file's own names for columns, such as `{answer: ground_truth}`.
+    /// A separate file of the same form for dev runs. They then never read `file`.
+    pub dev_file: Option<PathBuf>,
+    /// The file's own names for columns, such as `{answer: ground_truth}`. A dot leads into a nested value, as in
+    /// `{stratum: meta.topic}`.
     #[serde(default)]
     columns: IndexMap<String, String>,
     /// The file's encoding, such as `windows-1252`. The default is UTF-8, or what a byte-order mark says.
     encoding: Option<String>,
+    /// The column that lists the user's turns. Each item is then a conversation, and each turn is its `question`.
+    turns: Option<String>,
+    /// The column that names a PNG, JPEG, WebP, GIF or PDF file, or a list of them, relative to the question file.
+    attach: Option<String>,
     pub score: Scores,
 }
 
@@ -40,85 +50,33 @@ pub struct Needs<'a> {
 }
 
 impl Questions {
-    /// Checks every row, and gives `sink` the cohort's items in the file's order.
-    pub fn draw(
-        &self,
-        root: &Path,
-        n: Option<usize>,
-        cohort: Cohort,
-        needs: &Needs,
-        sink: &mut dyn FnMut(Item) -> Result<(), Diagnostic>,
-    ) -> Result<(), Diagnostic> {
-        if n.is_none() && !matches!(cohort, Cohort::Dev { .. }) {
-            return items::each(self, root, needs, sink).map(drop);
-        }
-        // The file is read twice, so that only ids are held and never a cohort's text.
-        let ids = items::each(self, root, needs, &mut |_| Ok(()))?;
-        let mut chosen = self
-            .choose(&ids, n.unwrap_or(ids.len()), cohort)?
-            .into_iter()
-            .peekable();
-        let mut row = 0;
-        let again = items::each(
-            self,
-            root,
-            &Needs {
-                check: &|_| Ok(()),
-                ..*needs
-            },
-            &mut |item| {
-                row += 1;
-                chosen.next_if_eq(&(row - 1)).map_or(Ok(()), |_| sink(item))
-            },
-        )?;
-        if again == ids {
-            return Ok(());
-        }
-        Err(Diagnostic::new("this file changed while it was read", "try again").in_file(&root.join(&self.file)))
+    /// The same suite with its `dev_file` as its `file`, if it has one.
+    pub fn on_dev_file(&self) -> Option<Self> {
+        Some(Self {
+            file: self.dev_file.clone()?,
+            ..self.clone()
+        })
+    }
+
+    pub fn has_turns(&self) -> bool {
+        self.turns.is_some()
+    }
+
+    pub fn has_attachments(&self) -> bool {
+        self.attach.is_some()
     }
 
     /// The file's distinct answers, in order of first appearance.
     pub fn answers(&self, root: &Path) -> Result<Vec<String>, Diagnostic> {
+        let needs = Needs {
+            columns: &[ANSWER.into()],
+            check: &|_| Ok(()),
+        };
         let mut answers = IndexSet::new();
-        items::each(
-            self,
-            root,
-            &Needs {
-                columns: &["answer".into()],
-                check: &|_| Ok(()),
-            },
-            &mut |item| {
-                answers.extend(item.answers().into_iter().map(|answer| answer.trim().to_owned()));
-                Ok(())
-            },
-        )?;
+        self.each_item(root, &needs, &mut |item| {
+            answers.extend(item.answers().into_iter().map(|answer| answer.trim().to_owned()));
+            Ok(())
+        })?;
         Ok(answers.into_iter().collect())
     }
-
-    /// The cohort's places in the file, in order.
-    fn choose(&self, ids: &[String], n: usize, cohort: Cohort) -> Result<Vec<usize>, Diagnostic> {
-        let (file, rows) = (self.file.display(), ids.len());
-        if n > rows {
-            let problem = format!("`n` is {n}, but `{file}` can give only {rows}");
-            return Err(Diagnostic::new(problem, format!("set `n` to {rows} or less, or add questions")).under(["n"]));
-        }
-        let all = (0..rows).collect();
-        let mut chosen = match cohort {
-            Cohort::Open { seed } | Cohort::HeldOut { seed, .. } => ranked(ids, all, seed),
-            Cohort::Dev { seed, held_out } if n < rows => ranked(ids, ranked(ids, all, held_out).split_off(n), seed),
-            Cohort::Dev { .. } => {
-                let problem = format!("all {rows} questions of `{file}` are held out, which leaves no dev cohort");
-                return Err(Diagnostic::new(problem, format!("set `n` below {rows}, or add questions")).under(["n"]));
-            }
-        };
-        chosen.truncate(n);
-        chosen.sort_unstable();
-        Ok(chosen)
-    }
-}
-
-/// A rank depends on the seed and the id alone, so sorting the file does not change which questions are drawn.
-fn ranked(ids: &[String], mut rows: Vec<usize>, seed: u64) -> Vec<usize> {
-    rows.sort_by_cached_key(|&row| Draw::new(&format!("questions/{}", ids[row]), seed, 0).word());
-    rows
 }

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use csv::{ReaderBuilder, StringRecord};
 
@@ -44,6 +45,7 @@ pub(super) fn each_row(text: &str, usual: u8, expected: &[&str], visit: Visit) -
             .skip(1)
             .all(|name| name.starts_with(' '));
     let text_of = |cell: &str| with_line_feeds(if is_spaced { cell.trim_matches(' ') } else { cell });
+    let spellings: Rc<[String]> = header.cells.iter().map(str::to_owned).collect();
     let mut first = None;
     for record in rows {
         // In a table of one column, `""` is a blank cell and not an empty row.
@@ -67,6 +69,7 @@ pub(super) fn each_row(text: &str, usual: u8, expected: &[&str], visit: Visit) -
         visit(Row {
             line,
             cells: named.map(|(name, cell)| (name.clone(), text_of(cell).into())).collect(),
+            spellings: Rc::clone(&spellings),
         })?;
     }
     Ok(())

@@ -1,6 +1,7 @@
 //! A table in any of its formats, one row at a time.
 
 use std::path::Path;
+use std::rc::Rc;
 
 use serde_json::Value;
 
@@ -16,6 +17,8 @@ const LARGEST_ROW: usize = 8 << 20;
 pub struct Row {
     pub line: usize,
     pub cells: Fields,
+    /// The names of the columns as the file spells them, for messages.
+    pub spellings: Rc<[String]>,
 }
 
 pub struct Table<'a> {
@@ -81,19 +84,26 @@ impl Table<'_> {
 
 impl Row {
     /// A row of `bytes` bytes, from its keys as they were written.
-    pub(super) fn keyed<K: AsRef<str>>(
+    pub(super) fn keyed<K: Into<String>>(
         line: usize,
         bytes: usize,
         entries: impl IntoIterator<Item = (K, Value)>,
     ) -> Result<Self, Diagnostic> {
         check_size(line, bytes)?;
         let mut cells = Fields::new();
+        let mut spellings = Vec::new();
         for (key, cell) in entries {
-            if cells.insert(column_name(key.as_ref()), cell).is_some() {
-                return Err(named_twice(line, key.as_ref()));
+            let key = key.into();
+            if cells.insert(column_name(&key), cell).is_some() {
+                return Err(named_twice(line, &key));
             }
+            spellings.push(key);
         }
-        Ok(Self { line, cells })
+        Ok(Self {
+            line,
+            cells,
+            spellings: spellings.into(),
+        })
     }
 }
 

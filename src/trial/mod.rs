@@ -1,5 +1,7 @@
 //! The nouns that every other module shares: item, request, reply, outcome and void.
 
+mod attachment;
+pub mod column;
 mod item;
 mod outcome;
 mod reply;
@@ -7,7 +9,8 @@ mod request;
 mod switch;
 mod template;
 
-pub use item::Item;
+pub use attachment::{Attachment, MediaType};
+pub use item::{Item, stratum_key};
 pub use outcome::{Cause, Outcome, Void};
 pub use reply::{Reply, ToolCall, Usage};
 pub use request::{Message, Request};

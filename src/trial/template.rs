@@ -10,6 +10,8 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::diagnostic::Diagnostic;
+
 const NAME: &str = "template";
 
 /// Instructions that one rendering may take, so that a runaway loop is an error and not a hang.
@@ -24,9 +26,35 @@ pub struct Template {
 }
 
 impl Template {
+    pub fn compile(source: &str) -> Result<Self, Diagnostic> {
+        let invalid = |error: minijinja::Error| {
+            let problem = format!("this template is not valid: {}", describe(&error));
+            Diagnostic::new(problem, "correct its minijinja syntax")
+        };
+        let mut env = Environment::new();
+        env.set_undefined_behavior(UndefinedBehavior::Strict);
+        env.set_fuel(Some(FUEL));
+        env.set_unknown_method_callback(minijinja_contrib::pycompat::unknown_method_callback);
+        env.add_template_owned(NAME, source.to_owned()).map_err(invalid)?;
+
+        let mut variables = BTreeSet::from_iter(env.get_template(NAME).map_err(invalid)?.undeclared_variables(true));
+        variables.retain(|name| env.globals().all(|(global, _)| global != name));
+        let inside = source.strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}"));
+        Ok(Self {
+            env: Arc::new(env),
+            sole_variable: inside.and_then(|name| variables.get(name.trim()).cloned()),
+            variables,
+        })
+    }
+
     /// A template that is part of this program's own text.
     pub fn built_in(source: &str) -> Self {
-        Self::try_from(source.to_owned()).expect("a built-in template compiles")
+        Self::compile(source).expect("a built-in template compiles")
+    }
+
+    /// The source of a template that prints `text` as it is, whatever braces it has.
+    pub fn source_that_prints(text: &str) -> String {
+        text.replace('{', r#"{{ "{" }}"#)
     }
 
     /// The names that it reads, with attributes where it uses them: `question`, `switches.NEW`.
@@ -66,30 +94,7 @@ impl TryFrom<String> for Template {
     type Error = String;
 
     fn try_from(source: String) -> Result<Self, String> {
-        let invalid = |error| {
-            format!(
-                "this template is not valid: {}; correct its minijinja syntax",
-                describe(&error)
-            )
-        };
-        let mut env = Environment::new();
-        env.set_undefined_behavior(UndefinedBehavior::Strict);
-        env.set_fuel(Some(FUEL));
-        let inside = source
-            .strip_prefix("{{")
-            .and_then(|rest| rest.strip_suffix("}}"))
-            .map(|name| name.trim().to_owned());
-        env.add_template_owned(NAME, source).map_err(invalid)?;
-        let named = env.get_template(NAME).map_err(invalid)?.undeclared_variables(true);
-        let variables: BTreeSet<_> = named
-            .into_iter()
-            .filter(|name| env.globals().all(|(global, _)| global != name))
-            .collect();
-        Ok(Self {
-            env: Arc::new(env),
-            sole_variable: inside.filter(|name| variables.contains(name)),
-            variables,
-        })
+        Self::compile(&source).map_err(|mistake| format!("{}; {}", mistake.problem(), mistake.fix()))
     }
 }
 

@@ -125,6 +125,31 @@ impl Node {
         entries.iter_mut().map(|entry| (entry.key.as_str(), &mut entry.value))
     }
 
+    /// The nodes that the keys in `pattern` lead to, each with its keys. `*` stands for any key.
+    pub fn matching(&self, pattern: &[&str]) -> Vec<(Vec<String>, &Node)> {
+        let Some((wanted, rest)) = pattern.split_first() else {
+            return vec![(Vec::new(), self)];
+        };
+        let Shape::Map(entries) = &self.shape else {
+            return Vec::new();
+        };
+        let mut found = Vec::new();
+        for entry in entries.iter().filter(|entry| *wanted == "*" || *wanted == entry.key) {
+            for (mut keys, node) in entry.value.matching(rest) {
+                keys.insert(0, entry.key.clone());
+                found.push((keys, node));
+            }
+        }
+        found
+    }
+
+    /// Replaces the node that `keys` lead to, if there is one.
+    pub fn replace_at(&mut self, keys: &[String], value: Node) {
+        if let Some(node) = keys.iter().try_fold(self, |node, key| node.get_mut(key)) {
+            *node = value;
+        }
+    }
+
     /// Puts `value` under `key`, if this is a mapping.
     pub fn set(&mut self, key: &str, value: Node) {
         if let Shape::Map(entries) = &mut self.shape {
@@ -233,6 +258,7 @@ fn options(size: usize) -> Options {
     options.strict_booleans = true;
     options.leading_zero_numbers_as_strings = true;
     options.with_snippet = false;
+    options.reject_unsupported_tags = true;
     if let Some(budget) = &mut options.budget {
         budget.max_depth = MOST_LEVELS;
         budget.max_nodes = budget.max_nodes.max(size);
@@ -256,6 +282,10 @@ fn reword(error: &serde_saphyr::Error) -> Diagnostic {
         Error::DuplicateMappingKey { key: Some(key), .. } => Diagnostic::new(
             format!("the key `{key}` is given twice"),
             "keep one of the two, or rename one",
+        ),
+        Error::UnsupportedTag { tag, .. } => Diagnostic::new(
+            format!("the YAML tag `{tag}` means nothing to bench"),
+            "to take a prompt from a file, write `{file: PATH}`; put quotes around text that starts with `!`",
         ),
         Error::Budget {
             breach: BudgetBreach::Depth { .. },

@@ -2,138 +2,138 @@
 
 use std::path::Path;
 
-use indexmap::{IndexMap, IndexSet};
-use serde_json::Value;
+use indexmap::IndexMap;
+use itertools::Itertools;
+use serde_json::{Value, json};
 
-use super::{Needs, Questions};
+use super::columns::{Columns, cell_at};
+use super::{Needs, Questions, attachments, chat};
 use crate::diagnostic::Diagnostic;
+use crate::suite::Sink;
 use crate::table::{Row, Table, cell_text, column_name, is_blank};
+use crate::trial::column::{ANSWER, ATTACHMENTS, CLUSTER, HISTORY, ID, QUESTION, STRATUM, TURNS};
 use crate::trial::{Fields, Item};
 use crate::words::shorten;
 
-const KNOWN: [&str; 6] = ["id", "question", "answer", "history", "cluster", "stratum"];
-/// A column of these stays when `columns` takes another from it, as in `{cluster: id}`.
-const MAIN: [&str; 3] = ["id", "question", "answer"];
+const KNOWN: [&str; 6] = [ID, QUESTION, ANSWER, HISTORY, CLUSTER, STRATUM];
 /// A file has each of these on every row or on none.
-const LABELS: [&str; 3] = ["id", "cluster", "stratum"];
+const LABELS: [&str; 3] = [ID, CLUSTER, STRATUM];
 
-const FILL: &str = "fill it in, or remove the row";
+impl Questions {
+    /// Gives every row to `sink` as an item, and returns their ids.
+    pub fn each_item(&self, root: &Path, needs: &Needs, sink: &mut Sink<'_>) -> Result<Vec<String>, Diagnostic> {
+        let file = root.join(&self.file);
+        let mut reader = Reader {
+            root,
+            folder: file.parent().unwrap_or(root),
+            needs,
+            columns: Columns::new(&self.columns),
+            turns_column: self.turns.as_deref().map(column_name),
+            attach_column: self.attach.as_deref().map(column_name),
+            has_attach_column: false,
+            lines_by_id: IndexMap::new(),
+            first_row: None,
+        };
+        let expected = reader.expected_columns();
+        let table = Table {
+            file: &file,
+            encoding: self.encoding.as_deref(),
+            expected: &expected.iter().map(String::as_str).collect_vec(),
+        };
+        table.each_row_with_nulls(|row| {
+            if row.cells.values().all(is_blank) {
+                return Ok(());
+            }
+            sink(reader.item(row)?)
+        })?;
 
-/// Gives every row to `sink` as an item, and returns their ids.
-pub(super) fn each(
-    suite: &Questions,
-    root: &Path,
-    needs: &Needs,
-    sink: &mut dyn FnMut(Item) -> Result<(), Diagnostic>,
-) -> Result<Vec<String>, Diagnostic> {
-    let file = root.join(&suite.file);
-    let renames: Vec<_> = suite
-        .columns
-        .iter()
-        .map(|(name, from)| (column_name(name), column_name(from)))
-        .collect();
-    let mut expected = IndexSet::from(KNOWN);
-    expected.extend(
-        needs
-            .columns
-            .iter()
-            .chain(renames.iter().map(|(_, from)| from))
-            .map(String::as_str),
-    );
-    let expected = Vec::from_iter(expected);
-    let mut reader = Reader {
-        renames: &renames,
-        needs,
-        written: IndexSet::new(),
-        lines: IndexMap::new(),
-        first: None,
-    };
-    let table = Table {
-        file: &file,
-        encoding: suite.encoding.as_deref(),
-        expected: &expected,
-    };
-    table.each_row(|row| sink(reader.item(row)?))?;
-    if reader.lines.is_empty() {
-        let fix = "add a row for each question; in CSV or TSV, below a header row such as `question,answer`";
-        return Err(Diagnostic::new("this file has no questions", fix).in_file(&file));
-    }
-    match suite
-        .columns
-        .iter()
-        .find(|(_, from)| !reader.written.contains(&column_name(from)))
-    {
-        Some((name, from)) => Err(Diagnostic::unknown("column", from, &reader.written).under(["columns", name])),
-        None => Ok(reader.lines.into_keys().collect()),
+        if reader.lines_by_id.is_empty() {
+            let fix = "add a row for each question; in CSV or TSV, below a header row such as `question,answer`";
+            return Err(Diagnostic::new("this file has no questions", fix).in_file(&file));
+        }
+        reader.columns.check_all_found().map_err(|e| e.under(["suite"]))?;
+        if let Some(column) = &self.attach
+            && !reader.has_attach_column
+        {
+            return Err(reader.columns.unknown(column).under(["suite", "attach"]));
+        }
+        Ok(reader.lines_by_id.into_keys().collect())
     }
 }
 
 struct Reader<'a> {
-    /// Each name that an item gets, and the file's name for it.
-    renames: &'a [(String, String)],
+    root: &'a Path,
+    /// The question file's folder.
+    folder: &'a Path,
     needs: &'a Needs<'a>,
-    /// The file's own column names, so far.
-    written: IndexSet<String>,
-    /// The line of each id so far.
-    lines: IndexMap<String, usize>,
+    columns: Columns,
+    turns_column: Option<String>,
+    attach_column: Option<String>,
+    /// Whether any row so far has had that column. A row that lacks it attaches nothing.
+    has_attach_column: bool,
+    lines_by_id: IndexMap<String, usize>,
     /// The first row's line, and which of [`LABELS`] it has.
-    first: Option<(usize, [bool; 3])>,
+    first_row: Option<(usize, [bool; 3])>,
 }
 
 impl Reader<'_> {
-    fn item(&mut self, Row { line, mut cells }: Row) -> Result<Item, Diagnostic> {
-        for name in cells.keys() {
-            if !self.written.contains(name) {
-                self.written.insert(name.clone());
-            }
-        }
-        self.rename(&mut cells);
+    /// The names by which the header can be told from any title rows above it.
+    fn expected_columns(&self) -> Vec<String> {
+        let named_by_suite = self.turns_column.iter().chain(&self.attach_column);
+        let read = self.needs.columns.iter().chain(named_by_suite).map(String::as_str);
+        let all = read.chain(KNOWN).chain(self.columns.sources());
+        all.unique().map(str::to_owned).collect()
+    }
+
+    /// The order of an item's columns is part of its hash, so these steps must keep their order.
+    fn item(&mut self, row: Row) -> Result<Item, Diagnostic> {
+        let line = row.line;
+        let mut cells = self.columns.rename(row);
+        read_history(&mut cells)?;
+        self.read_turns(&mut cells)?;
         self.check_needed(&cells)?;
+        // Templates see other nulls as `none`. In these columns, a null means that the row has no such thing.
+        cells.retain(|name, cell| !(cell.is_null() && KNOWN.contains(&name.as_str())));
         for name in LABELS {
-            label(&mut cells, name)?;
+            trim_label(&mut cells, name)?;
         }
         self.check_labels(line, &cells)?;
-        if let Some(question) = cells.get_mut("question") {
-            make_text(question, "question")?;
-        }
-        match cells.get_mut("answer") {
-            Some(Value::Array(answers)) => answers.iter_mut().try_for_each(|answer| make_text(answer, "answer"))?,
-            Some(answer) => make_text(answer, "answer")?,
-            None => {}
-        }
-        self.read_history(&mut cells)?;
-        let id = cells
-            .shift_remove("id")
-            .unwrap_or_else(|| (self.lines.len() + 1).to_string().into());
-        cells.shift_insert(0, "id".into(), id);
+        read_question_and_answer(&mut cells)?;
+        self.read_attachments(&mut cells)?;
+
+        let row_number = self.lines_by_id.len() + 1;
+        let id = cells.shift_remove(ID).unwrap_or_else(|| row_number.to_string().into());
+        cells.shift_insert(0, ID.into(), id);
         let item = Item { columns: cells };
-        if let Some(earlier) = self.lines.insert(item.id().to_owned(), line) {
-            let problem = format!(
-                "the id `{}` is on line {earlier} and on line {line}",
-                shorten(item.id(), 80)
-            );
-            return Err(Diagnostic::new(
-                problem,
-                "give each row an id of its own, or remove the duplicate",
-            ));
-        }
+        self.check_id_is_new(item.id(), line)?;
         (self.needs.check)(&item)?;
         Ok(item)
     }
 
-    fn rename(&self, cells: &mut Fields) {
-        let taken: Vec<_> = self
-            .renames
-            .iter()
-            .map(|(name, from)| (name, cells.get(from).cloned()))
-            .collect();
-        for (name, from) in self.renames {
-            cells.shift_remove(name);
-            if !MAIN.contains(&from.as_str()) {
-                cells.shift_remove(from);
-            }
+    fn read_turns(&self, cells: &mut Fields) -> Result<(), Diagnostic> {
+        let Some(column) = &self.turns_column else {
+            return Ok(());
+        };
+        let Some(cell) = cell_at(cells, column) else {
+            return Err(self.columns.missing(column, cells));
+        };
+        let turns = chat::user_turns(column, cell)?;
+        // Scorers read the last reply, so the question that they see is the last turn.
+        cells.insert(QUESTION.into(), json!(turns.last()));
+        cells.insert(TURNS.into(), turns.into());
+        Ok(())
+    }
+
+    fn read_attachments(&mut self, cells: &mut Fields) -> Result<(), Diagnostic> {
+        let Some(cell) = self.attach_column.as_ref().and_then(|column| cell_at(cells, column)) else {
+            return Ok(());
+        };
+        self.has_attach_column = true;
+        let attachments = attachments::named_by(cell, self.folder, self.root)?;
+        if !attachments.is_empty() {
+            cells.insert(ATTACHMENTS.into(), json!(attachments));
         }
-        cells.extend(taken.into_iter().filter_map(|(name, cell)| Some((name.clone(), cell?))));
+        Ok(())
     }
 
     fn check_needed(&self, cells: &Fields) -> Result<(), Diagnostic> {
@@ -141,12 +141,14 @@ impl Reader<'_> {
             Value::Array(entries) => entries.is_empty() || entries.iter().any(is_blank),
             _ => is_blank(cell),
         };
+        let is_whole_chat = cells.contains_key(HISTORY) && cells.get(QUESTION).is_none_or(Value::is_null);
         for name in self.needs.columns {
             match (name.as_str(), cells.get(name)) {
-                ("id" | "history", _) => {}
-                (_, None) => return Err(self.missing(name, cells)),
-                ("question" | "answer", Some(cell)) if is_empty(cell) => {
-                    return Err(Diagnostic::new(format!("this row has an empty `{name}`"), FILL));
+                (QUESTION, _) if is_whole_chat => {}
+                (_, None) => return Err(self.columns.missing(name, cells)),
+                (QUESTION | ANSWER, Some(cell)) if is_empty(cell) => {
+                    let problem = format!("this row has an empty `{name}`");
+                    return Err(Diagnostic::new(problem, "fill it in, or remove the row"));
                 }
                 _ => {}
             }
@@ -154,102 +156,77 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn missing(&self, name: &str, cells: &Fields) -> Diagnostic {
-        let renamed = self.renames.iter().find(|(to, _)| to == name).map(|(_, from)| from);
-        let written = renamed.map_or(name, String::as_str);
-        if self.written.contains(written) && !self.lines.is_empty() {
-            return Diagnostic::new(format!("this row has no `{written}`"), FILL);
-        }
-        let listed: Vec<String> = self
-            .written
-            .iter()
-            .take(12)
-            .map(|name| format!("`{}`", shorten(name, 40)))
-            .collect();
-        let problem = format!("no column is named `{written}`; this row has {}", listed.join(", "));
-        let likeness = |other: &str| strsim::jaro(written, &shorten(other, 80));
-        let spare = cells
-            .keys()
-            .filter(|key| !KNOWN.contains(&key.as_str()) && !self.needs.columns.contains(key));
-        let fix = match spare.rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-            Some(nearest) => {
-                let nearest = shorten(nearest, 40);
-                format!("if `{nearest}` is that column, give the suite `columns: {{{name}: {nearest}}}`")
-            }
-            None => format!("give every row its `{written}`"),
-        };
-        if MAIN.iter().any(|name| cells.contains_key(*name)) {
-            return Diagnostic::new(problem, fix);
-        }
-        Diagnostic::new(
-            problem,
-            format!("{fix}; if the file's first row is data, put a header row above it"),
-        )
-    }
-
     fn check_labels(&mut self, line: usize, cells: &Fields) -> Result<(), Diagnostic> {
         let here = LABELS.map(|name| cells.contains_key(name));
-        let (first_line, first) = *self.first.get_or_insert((line, here));
-        let Some(odd) = (0..LABELS.len()).find(|&label| here[label] != first[label]) else {
+        let (first_line, first) = *self.first_row.get_or_insert((line, here));
+        let Some(uneven) = (0..LABELS.len()).find(|&label| here[label] != first[label]) else {
             return Ok(());
         };
-        let (name, (with, without)) = (
-            LABELS[odd],
-            if here[odd] {
-                (line, first_line)
-            } else {
-                (first_line, line)
-            },
-        );
+        let name = LABELS[uneven];
+        let (with, without) = if here[uneven] {
+            (line, first_line)
+        } else {
+            (first_line, line)
+        };
         let problem = format!("`{name}` is given on line {with} but not on line {without}");
         Err(Diagnostic::new(problem, format!("give every row its `{name}`, or none")).at_line(without))
     }
 
-    fn read_history(&self, cells: &mut Fields) -> Result<(), Diagnostic> {
-        let refuse = |problem: String| {
-            Diagnostic::new(
-                problem,
-                r#"write it as `[{"role": "user", "content": "Hi"}, …]`, or leave it blank"#,
-            )
+    fn check_id_is_new(&mut self, id: &str, line: usize) -> Result<(), Diagnostic> {
+        let Some(earlier) = self.lines_by_id.insert(id.to_owned(), line) else {
+            return Ok(());
         };
-        let turns = match cells.shift_remove("history") {
-            Some(Value::String(text)) if !text.trim().is_empty() => serde_json::from_str(&text)
-                .map_err(|error| refuse(format!("this row's `history` is not valid JSON: {error} of the cell")))?,
-            Some(Value::String(_)) | None => Value::Array(Vec::new()),
-            Some(other) => other,
-        };
-        let Value::Array(turns) = turns else {
-            return Err(refuse("this row's `history` is not a list".into()));
-        };
-        let is_turn = |turn: &Value| turn["role"].is_string() && !is_blank(&turn["role"]) && !turn["content"].is_null();
-        if let Some(bad) = turns.iter().position(|turn| !is_turn(turn)) {
-            return Err(refuse(format!(
-                "turn {} of this row's `history` lacks a `role` or a `content`",
-                bad + 1
-            )));
-        }
-        if !turns.is_empty() || self.needs.columns.iter().any(|name| name == "history") {
-            cells.insert("history".into(), turns.into());
-        }
-        Ok(())
+        let problem = format!("the id `{}` is on line {earlier} and on line {line}", shorten(id, 80));
+        let fix = "give each row an id of its own, or remove the duplicate";
+        Err(Diagnostic::new(problem, fix))
     }
 }
 
-fn make_text(cell: &mut Value, name: &str) -> Result<(), Diagnostic> {
-    if !cell.is_string() {
-        let refuse = || Diagnostic::new(format!("this row's `{name}` is not text"), "put it in quotes");
-        *cell = cell_text(cell).ok_or_else(refuse)?.into();
+/// Leaves a `history` only where it has turns.
+fn read_history(cells: &mut Fields) -> Result<(), Diagnostic> {
+    let Some(cell) = cells.shift_remove(HISTORY) else {
+        return Ok(());
+    };
+    let turns = chat::history(&cell)?;
+    if !turns.is_empty() {
+        cells.insert(HISTORY.into(), turns.into());
     }
     Ok(())
 }
 
+/// Makes both text, except that a question may have nested values for a template to read.
+fn read_question_and_answer(cells: &mut Fields) -> Result<(), Diagnostic> {
+    if let Some(question @ (Value::Bool(_) | Value::Number(_))) = cells.get_mut(QUESTION) {
+        make_text(question, QUESTION)?;
+    }
+    match cells.get_mut(ANSWER) {
+        Some(Value::Array(answers)) => answers.iter_mut().try_for_each(|answer| make_text(answer, ANSWER)),
+        Some(answer) => make_text(answer, ANSWER),
+        None => Ok(()),
+    }
+}
+
+fn make_text(cell: &mut Value, name: &str) -> Result<(), Diagnostic> {
+    if cell.is_string() {
+        return Ok(());
+    }
+    let Some(text) = cell_text(cell) else {
+        let fix = format!("put it in quotes, or pick the text inside it with `columns: {{{name}: COLUMN.KEY}}`");
+        return Err(Diagnostic::new(format!("this row's `{name}` is not text"), fix));
+    };
+    *cell = text.into();
+    Ok(())
+}
+
 /// A stray space would make a cluster or stratum of its own, and would hide a duplicate id.
-fn label(cells: &mut Fields, name: &str) -> Result<(), Diagnostic> {
+fn trim_label(cells: &mut Fields, name: &str) -> Result<(), Diagnostic> {
     let Some(cell) = cells.get_mut(name) else { return Ok(()) };
     make_text(cell, name)?;
-    match cell.as_str().unwrap_or_default().trim() {
-        "" => drop(cells.shift_remove(name)),
-        text => *cell = text.into(),
+    let label = cell.as_str().unwrap_or_default().trim();
+    if label.is_empty() {
+        cells.shift_remove(name);
+    } else {
+        *cell = label.into();
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use super::*;
+use crate::suite::Cohort;
 
 const OPEN: Cohort = Cohort::Open { seed: 1 };
 
@@ -51,7 +52,7 @@ fn columns_are_renamed_and_rows_without_ids_are_numbered() {
     let mistake = draw(&typo, "question,answer,topic\na,1,x\n", None, OPEN).unwrap_err();
     assert_eq!(
         (mistake.fix(), mistake.keys().unwrap().join(".")),
-        ("did you mean `topic`?", "columns.cluster".into())
+        ("did you mean `topic`?", "suite.columns.cluster".into())
     );
 }
 

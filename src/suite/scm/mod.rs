@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use super::Cohort;
 use crate::diagnostic::Diagnostic;
 use crate::stats::Draw;
-use crate::trial::Item;
+use crate::trial::{Item, column};
 use scenario::{Rung, Scenario};
 use shape::Family;
 use structure::Puzzle;
@@ -90,7 +90,9 @@ impl Scm {
         }
         let mut used = Used::default();
         match cohort {
-            Cohort::Open { seed } | Cohort::HeldOut { seed, .. } => self.cohort("", seed, n, &mut used),
+            Cohort::Open { seed } | Cohort::HeldOut { seed, .. } | Cohort::DevFile { seed } => {
+                self.cohort("", seed, n, &mut used)
+            }
             Cohort::Dev { seed, held_out } => {
                 self.cohort("", held_out, n, &mut used)?;
                 self.cohort("dev-", seed, n, &mut used)
@@ -140,7 +142,7 @@ impl Scm {
             let id = format!("{prefix}{}-{}", stratum.name(), round + 1);
             let mut draw = Draw::new(&format!("scm/{id}"), seed, 0);
             let size = least + draw.below(most - least + 1);
-            let blank = Item::new(id).with("stratum", stratum.name());
+            let blank = Item::new(id).with(column::STRATUM, stratum.name());
             let mut attempt = || match stratum.rung() {
                 Some(rung) => {
                     let family = families[(round + 2 * rung as usize) % families.len()];
@@ -159,7 +161,7 @@ impl Scm {
                     let count = answer.parse::<u64>().ok();
                     let item = puzzle.item(blank.clone(), &answer);
                     let fits = count.is_none() || count != last_count;
-                    (fits && used.puzzles.insert(item.text("question")?.to_owned())).then(|| {
+                    (fits && used.puzzles.insert(item.question()?.to_owned())).then(|| {
                         last_count = count.or(last_count);
                         item
                     })

@@ -8,7 +8,7 @@ use super::prose;
 use super::shape::{Family, Shape, THIRD, X, Y};
 use crate::causal::{Query, World};
 use crate::stats::Draw;
-use crate::trial::{Fields, Item};
+use crate::trial::{Fields, Item, column};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Rung {
@@ -110,8 +110,8 @@ impl Scenario {
     pub fn item(&self, blank: Item, names: &[String], answer: &BigRational) -> Item {
         blank
             .with("family", self.family.name())
-            .with("question", prose::scenario(self, names))
-            .with("answer", answer.to_string())
+            .with(column::QUESTION, prose::scenario(self, names))
+            .with(column::ANSWER, answer.to_string())
             .with("world", self.world(names))
             .with("query", json!(query(&self.given, &self.forced, names)))
     }

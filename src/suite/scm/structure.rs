@@ -6,7 +6,7 @@ use super::shape::{Family, Shape, X, Y};
 use super::{names, prose};
 use crate::causal;
 use crate::stats::Draw;
-use crate::trial::Item;
+use crate::trial::{Item, column};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -110,8 +110,8 @@ impl Puzzle {
     pub fn item(&self, blank: Item, answer: &str) -> Item {
         blank
             .with("family", self.family)
-            .with("question", prose::puzzle(self))
-            .with("answer", answer)
+            .with(column::QUESTION, prose::puzzle(self))
+            .with(column::ANSWER, answer)
             .with("graph", self.graph())
             .with("ask", self.ask())
     }
