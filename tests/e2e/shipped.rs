@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Project, repository};
+use crate::support::{Project, fenced_blocks, repository};
 
 #[test]
 fn a_fresh_clone_verifies_gates_and_runs_gh2() {
@@ -45,27 +45,6 @@ fn the_schemas_are_those_of_the_types() {
     }
 }
 
-/// Each fenced block's line number, info string and text.
-fn fenced_blocks(page: &str) -> Vec<(usize, &str, String)> {
-    let (mut blocks, mut lines) = (Vec::new(), page.lines().zip(1..));
-    while let Some((opening, number)) = lines.find(|(line, _)| line.trim_start().starts_with("```")) {
-        let info = opening.trim_start().trim_start_matches('`');
-        let (indent, fence) = (opening.find('`').unwrap(), opening.strip_suffix(info).unwrap().trim());
-        let inside = lines
-            .by_ref()
-            .map(|(line, _)| line)
-            .take_while(|line| line.trim() != fence);
-        blocks.push((
-            number,
-            info,
-            inside
-                .map(|line| format!("{}\n", line.get(indent..).unwrap_or_default()))
-                .collect(),
-        ));
-    }
-    blocks
-}
-
 /// A prereg in the docs may name the shipped files, those of `bench init`, and any that its page has shown above it
 /// in a block with a `title="PATH"`.
 #[test]
@@ -78,18 +57,18 @@ fn every_prereg_in_the_docs_is_valid() {
         .filter(|page| page.extension().is_some_and(|end| end == "md"));
     let mut checked = 0;
     for page in pages {
-        let (text, project) = (fs::read_to_string(&page).unwrap(), Project::shipped());
+        let text = fs::read_to_string(&page).unwrap();
+        let project = Project::shipped();
         project.bench("init").exits(0);
-        for (line, info, block) in fenced_blocks(&text) {
-            let title = info.split_once("title=\"").and_then(|(_, rest)| rest.split('"').next());
-            let is_prereg = info.starts_with("yaml") && block.lines().any(|line| line.starts_with("format: 1"));
-            let Some(file) = title.or(is_prereg.then_some("prereg/shown.yaml")) else {
-                continue;
-            };
-            project.write(file, block);
-            if is_prereg {
-                let check = project.bench(&format!("check {file}"));
-                assert!(check.code == Some(0), "{}:{line}: {check}", page.display());
+        for block in fenced_blocks(&text) {
+            if let Some(file) = block.title() {
+                project.write(file, &block.text);
+            }
+            let has_format = block.text.lines().any(|line| line.starts_with("format: 1"));
+            if block.info.starts_with("yaml") && has_format {
+                let file = block.title().unwrap_or("prereg/shown.yaml");
+                let check = project.write(file, &block.text).bench(&format!("check {file}"));
+                assert!(check.code == Some(0), "{}:{}: {check}", page.display(), block.line);
                 checked += 1;
             }
         }

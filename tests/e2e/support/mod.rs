@@ -1,6 +1,7 @@
 //! What the tests share: a scratch project, the server behind it, and the `bench` processes that they start.
 
 mod dice;
+mod page;
 mod process;
 mod project;
 mod server;
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 pub use dice::Dice;
+pub use page::fenced_blocks;
 pub use process::{Finished, Running};
 pub use project::{PLAN, Project, repository};
 pub use server::{Call, Response, Server};

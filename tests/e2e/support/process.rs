@@ -7,6 +7,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
+use itertools::Itertools;
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::Value;
 
@@ -15,8 +16,8 @@ use super::wait_until;
 pub struct Running {
     child: Child,
     command: String,
-    streams: [Arc<Mutex<Vec<u8>>>; 2],
-    readers: Vec<JoinHandle<()>>,
+    stdout: Capture,
+    stderr: Capture,
 }
 
 pub struct Finished {
@@ -40,21 +41,11 @@ impl Running {
             .stderr(Stdio::piped())
             .spawn()
             .unwrap();
-        let streams: [Arc<Mutex<Vec<u8>>>; 2] = Default::default();
-        let readers = [
-            child.stdout.take().map(|out| collect(out, &streams[0])),
-            child.stderr.take().map(|err| collect(err, &streams[1])),
-        ];
-        let command = command
-            .get_args()
-            .map(|arg| arg.to_string_lossy())
-            .collect::<Vec<_>>()
-            .join(" ");
         Self {
+            command: command.get_args().map(|arg| arg.to_string_lossy()).join(" "),
+            stdout: child.stdout.take().map(Capture::start).unwrap_or_default(),
+            stderr: child.stderr.take().map(Capture::start).unwrap_or_default(),
             child,
-            command,
-            streams,
-            readers: readers.into_iter().flatten().collect(),
         }
     }
 
@@ -69,24 +60,18 @@ impl Running {
 
     #[track_caller]
     pub fn wait_for_note(&self, words: &str) {
-        wait_until(&format!("it says `{words}`"), || self.text(1).contains(words));
+        wait_until(&format!("it says `{words}`"), || self.stderr.so_far().contains(words));
     }
 
     #[track_caller]
     pub fn finish(mut self) -> Finished {
         wait_until(&format!("`bench {}` ends", self.command), || self.has_ended());
-        self.readers.drain(..).for_each(|reader| reader.join().unwrap());
-        let code = self.child.wait().unwrap().code();
         Finished {
             command: self.command.clone(),
-            code,
-            stdout: self.text(0),
-            stderr: self.text(1),
+            code: self.child.wait().unwrap().code(),
+            stdout: self.stdout.whole(),
+            stderr: self.stderr.whole(),
         }
-    }
-
-    fn text(&self, stream: usize) -> String {
-        String::from_utf8_lossy(&self.streams[stream].lock().unwrap()).into_owned()
     }
 }
 
@@ -97,14 +82,40 @@ impl Drop for Running {
     }
 }
 
-fn collect(mut pipe: impl Read + Send + 'static, into: &Arc<Mutex<Vec<u8>>>) -> JoinHandle<()> {
-    let into = Arc::clone(into);
-    std::thread::spawn(move || {
-        let mut buffer = [0; 8192];
-        while let Ok(size @ 1..) = pipe.read(&mut buffer) {
-            into.lock().unwrap().extend(&buffer[..size]);
+/// What a process writes to one pipe. A thread reads it as it comes, so that a full pipe never blocks the process.
+#[derive(Default)]
+struct Capture {
+    bytes: Arc<Mutex<Vec<u8>>>,
+    reader: Option<JoinHandle<()>>,
+}
+
+impl Capture {
+    fn start(mut pipe: impl Read + Send + 'static) -> Self {
+        let bytes = Arc::new(Mutex::new(Vec::new()));
+        let collected = Arc::clone(&bytes);
+        let reader = std::thread::spawn(move || {
+            let mut buffer = [0; 8192];
+            while let Ok(size @ 1..) = pipe.read(&mut buffer) {
+                collected.lock().unwrap().extend_from_slice(&buffer[..size]);
+            }
+        });
+        Self {
+            bytes,
+            reader: Some(reader),
         }
-    })
+    }
+
+    fn so_far(&self) -> String {
+        String::from_utf8_lossy(&self.bytes.lock().unwrap()).into_owned()
+    }
+
+    /// Waits for the pipe to close.
+    fn whole(&mut self) -> String {
+        if let Some(reader) = self.reader.take() {
+            reader.join().unwrap();
+        }
+        self.so_far()
+    }
 }
 
 impl Finished {
@@ -135,7 +146,7 @@ impl Finished {
     fn has_said(&self, words: &str) -> bool {
         [&self.stdout, &self.stderr]
             .iter()
-            .any(|text| text.split_whitespace().collect::<Vec<_>>().join(" ").contains(words))
+            .any(|text| text.split_whitespace().join(" ").contains(words))
     }
 }
 

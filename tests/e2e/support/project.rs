@@ -49,15 +49,19 @@ pub fn repository() -> &'static Path {
 }
 
 fn copy_folder(from: &Path, to: &Path) {
-    for entry in WalkDir::new(from)
-        .into_iter()
-        .map(Result::unwrap)
-        .filter(|entry| entry.file_type().is_file())
-    {
-        let target = to.join(entry.path().strip_prefix(from).unwrap());
+    for file in files_under(from) {
+        let target = to.join(file.strip_prefix(from).unwrap());
         fs::create_dir_all(target.parent().unwrap()).unwrap();
-        fs::copy(entry.path(), target).unwrap();
+        fs::copy(file, target).unwrap();
     }
+}
+
+/// In the order of their names. A folder that does not exist has none.
+fn files_under(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+    entries
+        .filter(|entry| entry.file_type().is_file())
+        .map(|entry| entry.into_path())
 }
 
 impl Project {
@@ -163,21 +167,8 @@ impl Project {
 
     /// The files under a folder, by their paths from the root, in order.
     pub fn files(&self, folder: &str) -> Vec<String> {
-        let found = WalkDir::new(self.path(folder))
-            .sort_by_file_name()
-            .into_iter()
-            .flatten();
-        let name = |path: &Path| {
-            path.strip_prefix(self.folder.path())
-                .unwrap()
-                .to_str()
-                .unwrap()
-                .to_owned()
-        };
-        found
-            .filter(|entry| entry.file_type().is_file())
-            .map(|entry| name(entry.path()))
-            .collect()
+        let from_root = |file: PathBuf| file.strip_prefix(self.folder.path()).unwrap().display().to_string();
+        files_under(&self.path(folder)).map(from_root).collect()
     }
 
     /// The first journal of the first run.
@@ -185,6 +176,7 @@ impl Project {
         self.files("results/T/001/journal").remove(0)
     }
 
+    /// Writes the question file: "Double 1" up to "Double `count`".
     pub fn questions(&self, count: usize) -> &Self {
         let rows: String = (1..=count).map(|n| format!("q{n},Double {n},{}\n", 2 * n)).collect();
         self.write("suites/doubles.csv", format!("id,question,answer\n{rows}"))
@@ -197,6 +189,7 @@ impl Project {
         self.write(file, text.replacen(old, new, 1))
     }
 
+    /// Replaces the first `old` in the prereg.
     #[track_caller]
     pub fn edit(&self, old: &str, new: &str) -> &Self {
         self.replace(PREREG, old, new)
@@ -205,11 +198,9 @@ impl Project {
     /// Gives the prereg's line for `key` another value, or adds the key at the top level.
     pub fn set(&self, key: &str, value: &str) -> &Self {
         let plan = self.read(PREREG);
-        match plan
-            .lines()
-            .map(str::trim_start)
-            .find(|line| line.starts_with(&format!("{key}: ")))
-        {
+        let opening = format!("{key}: ");
+        let mut lines = plan.lines().map(str::trim_start);
+        match lines.find(|line| line.starts_with(&opening)) {
             Some(line) => self.edit(&format!("{line}\n"), &format!("{key}: {value}\n")),
             None => self.write(PREREG, format!("{plan}{key}: {value}\n")),
         }

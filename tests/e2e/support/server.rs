@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
-use std::sync::{Arc, Condvar, Mutex};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 
 use serde_json::Value;
 
@@ -50,15 +50,25 @@ type Handler = Arc<dyn Fn(&Call) -> Option<Response> + Send + Sync>;
 struct State {
     handler: Handler,
     calls: Vec<Call>,
+    /// The index of the first call that is left in flight.
     held_from: usize,
     is_closed: bool,
 }
 
-type Shared = Arc<(Mutex<State>, Condvar)>;
+struct Shared {
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+impl Shared {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap()
+    }
+}
 
 pub struct Server {
     pub url: String,
-    shared: Shared,
+    shared: Arc<Shared>,
 }
 
 impl Server {
@@ -70,17 +80,19 @@ impl Server {
             held_from: usize::MAX,
             is_closed: false,
         };
-        let shared: Shared = Arc::new((Mutex::new(state), Condvar::new()));
+        let shared = Arc::new(Shared {
+            state: Mutex::new(state),
+            changed: Condvar::new(),
+        });
         let server = Self {
             url: format!("http://{}", listener.local_addr().unwrap()),
             shared: Arc::clone(&shared),
         };
         std::thread::spawn(move || {
-            for stream in listener
-                .incoming()
-                .flatten()
-                .take_while(|_| !shared.0.lock().unwrap().is_closed)
-            {
+            for stream in listener.incoming().flatten() {
+                if shared.state().is_closed {
+                    break;
+                }
                 let shared = Arc::clone(&shared);
                 // A client that was killed leaves a broken connection, which is no fault of the server's.
                 std::thread::spawn(move || serve(&stream, &shared).ok());
@@ -108,7 +120,7 @@ impl Server {
     }
 
     pub fn held(&self) -> usize {
-        let state = self.shared.0.lock().unwrap();
+        let state = self.shared.state();
         state.calls.len().saturating_sub(state.held_from)
     }
 
@@ -123,7 +135,7 @@ impl Server {
     }
 
     pub fn calls(&self) -> Vec<Call> {
-        self.shared.0.lock().unwrap().calls.clone()
+        self.shared.state().calls.clone()
     }
 
     pub fn count(&self, counts: impl Fn(&Call) -> bool) -> usize {
@@ -131,14 +143,15 @@ impl Server {
     }
 
     fn change(&self, change: impl FnOnce(&mut State)) {
-        change(&mut self.shared.0.lock().unwrap());
-        self.shared.1.notify_all();
+        change(&mut self.shared.state());
+        self.shared.changed.notify_all();
     }
 }
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.change(|state| (state.held_from, state.is_closed) = (usize::MAX, true));
+        self.release();
+        self.change(|state| state.is_closed = true);
         // Wakes the thread that is waiting for a connection.
         let _ = TcpStream::connect(self.url.trim_start_matches("http://"));
     }
@@ -146,16 +159,12 @@ impl Drop for Server {
 
 fn serve(mut stream: &TcpStream, shared: &Shared) -> io::Result<()> {
     let mut call = read_call(stream)?;
-    let mut state = shared.0.lock().unwrap();
+    let mut state = shared.state();
     call.index = state.calls.len();
     state.calls.push(call.clone());
     let handler = Arc::clone(&state.handler);
-    drop(
-        shared
-            .1
-            .wait_while(state, |state| call.index >= state.held_from)
-            .unwrap(),
-    );
+    let is_held = |state: &mut State| call.index >= state.held_from;
+    drop(shared.changed.wait_while(state, is_held).unwrap());
     let Response { status, headers, body } = handler(&call).unwrap_or_else(|| stand_in::respond(&call));
     let head = format!(
         "HTTP/1.1 {status} Status\r\n{headers}content-length: {}\r\nconnection: close\r\n\r\n",
@@ -182,13 +191,8 @@ fn read_call(stream: &TcpStream) -> io::Result<Call> {
         .filter_map(|line| line.split_once(": "))
         .map(|(name, value)| (name.to_lowercase(), value.to_owned()))
         .collect();
-    let mut body = vec![
-        0;
-        headers
-            .get("content-length")
-            .and_then(|size| size.parse().ok())
-            .unwrap_or(0)
-    ];
+    let length = headers.get("content-length").map_or(0, |size| size.parse().unwrap());
+    let mut body = vec![0; length];
     reader.read_exact(&mut body)?;
     Ok(Call {
         index: 0,

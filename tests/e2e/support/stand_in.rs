@@ -38,6 +38,7 @@ impl Call {
             .unwrap_or(0)
     }
 
+    /// The first line inside `<tag>` in a judge's prompt.
     fn tagged(&self, tag: &str) -> &str {
         self.prompt()
             .split_once(&format!("<{tag}>\n"))
@@ -57,9 +58,12 @@ pub fn respond(call: &Call) -> Response {
             "VERDICT: INCORRECT"
         });
     }
-    let text = match call.is_new() {
-        true => format!("\"{}\".", 2 * number),
-        false => format!("`{}`", 2 * number + usize::from(!number.is_multiple_of(4))),
+    let text = if call.is_new() {
+        format!("\"{}\".", 2 * number)
+    } else if number.is_multiple_of(4) {
+        format!("`{}`", 2 * number)
+    } else {
+        format!("`{}`", 2 * number + 1)
     };
     Response::ok(json!({"text": text, "usage": {"input_tokens": 10, "output_tokens": 5}}))
 }
@@ -75,7 +79,7 @@ pub fn completion(text: &str) -> Response {
     }))
 }
 
-/// A failure that passes, with a wait too short to slow a test.
+/// A transient failure, with a wait too short to slow a test.
 pub fn overloaded() -> Response {
     Response::new(503, "try later").header("retry-after-ms", "1")
 }
