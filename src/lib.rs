@@ -42,6 +42,10 @@ mod analysis;
 
 mod seal;
 
+mod lint;
+
+mod ledger;
+
 mod runner;
 
 mod summary;

@@ -2,10 +2,13 @@ use super::{Console, Exit};
 use crate::analysis::Unit;
 use crate::error::{Error, Result};
 use crate::journal::{Kind, StoredPlan};
+use crate::ledger::{self, Draft, Seal};
+use crate::lint;
+use crate::notice::{HistoryNotice, Notices};
 use crate::prereg::{Plan, Prereg};
 use crate::report::Block;
 use crate::runner;
-use crate::seal::{self, Draft, Items, Seal};
+use crate::seal;
 use crate::summary::Forecast;
 use crate::words::{count, percent};
 
@@ -23,10 +26,13 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<Exit> {
         let prereg = Prereg::find(&self.id)?;
         let (root, plan) = (&prereg.root, &prereg.plan);
-        let mut warnings = Vec::new();
+        let mut notices = Notices::default();
         let sealed = match Seal::open(&prereg) {
             Err(Error::Broken(damage)) => {
-                warnings.push(format!("{}; {}", damage.problem(), damage.fix()));
+                notices.push(HistoryNotice::SealBroken {
+                    problem: damage.problem().to_owned(),
+                    fix: damage.fix().to_owned(),
+                });
                 None
             }
             sealed => sealed?,
@@ -34,22 +40,17 @@ impl Args {
         let Draft { snapshot, items } = match &sealed {
             Some(seal) => Draft {
                 snapshot: seal.lock.snapshot.clone(),
-                items: Items::of(seal)?,
+                items: seal.items()?,
             },
             None => Draft::held_out(&prereg)?,
         };
         seal::checked_fingerprint(&prereg)?;
-        warnings.extend(
-            seal::review(root, plan, &items)?
-                .into_iter()
-                .chain(seal::exposure(root, &snapshot, &items)?),
-        );
+        notices.extend(lint::review(root, plan, &items)?);
+        notices.extend(ledger::prior_overlap(root, &snapshot, &items)?);
         let last = sealed.as_ref().and_then(|seal| seal.runs().pop());
         let run = StoredPlan::new(last.unwrap_or_default(), Kind::Confirmatory, snapshot);
-        match seal::check_uses(&prereg, &run) {
-            Err(Error::Invalid(refusal)) => warnings.push(format!("{}, so a run is refused", refusal.problem())),
-            checked => checked?,
-        }
+        notices.extend(ledger::used_up(&prereg, &run)?.map(HistoryNotice::HeldOutUsedUp));
+        let warnings = notices.iter().map(ToString::to_string).collect();
         let forecast = Forecast::of(plan, &items, warnings)?;
         console.result(&forecast, || blocks(plan, &forecast, sealed.is_some()))?;
         forecast.warnings.iter().for_each(|warning| console.warn(warning));

@@ -11,9 +11,9 @@ use super::Exit;
 use crate::diagnostic::{Diagnostic, from_here};
 use crate::error::{Error, Result};
 use crate::journal::Run;
+use crate::ledger::Seal;
 use crate::prereg::Plan;
 use crate::report::{self, Block, printable};
-use crate::seal::Seal;
 use crate::store::write_file;
 use crate::summary::Summary;
 

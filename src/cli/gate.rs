@@ -7,9 +7,9 @@ use super::console::pretty;
 use super::{Console, Exit};
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
+use crate::ledger::{Overrides, gating_run};
 use crate::prereg::{Plan, Prereg};
 use crate::report;
-use crate::seal::{Overrides, gating_run};
 use crate::summary::Summary;
 use crate::trial::{Switch, Switches};
 

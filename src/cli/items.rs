@@ -2,8 +2,8 @@ use std::io;
 
 use super::{Console, Exit};
 use crate::error::Result;
+use crate::ledger::{self, Draft, RunList, Seal};
 use crate::prereg::Prereg;
-use crate::seal::{self, Draft, Items, RunList, Seal};
 use crate::trial::Fields;
 
 /// Print the dev cohort as JSON lines
@@ -47,14 +47,14 @@ impl Args {
 fn held_out(console: &Console, prereg: &Prereg) -> Result<Draft> {
     let draft = match Seal::open(prereg)? {
         Some(seal) => Draft {
-            items: Items::of(&seal)?,
+            items: seal.items()?,
             snapshot: seal.lock.snapshot,
         },
         None => Draft::held_out(prereg)?,
     };
     if draft.snapshot.tracks.values().any(|drawn| drawn.held_out_set.is_some()) {
         let id = &prereg.plan.id;
-        seal::record_look(
+        ledger::record_look(
             &mut RunList::read(&prereg.root, id)?,
             &draft.snapshot,
             format!("`bench items {id} --held-out` printed them"),

@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use super::{Console, Exit};
 use crate::error::Result;
+use crate::ledger::{self, Seal, WriteLock};
 use crate::prereg::Prereg;
-use crate::seal::{self, Seal, WriteLock};
 
 /// Join the shards of a run
 ///
@@ -23,7 +23,7 @@ impl Args {
         let prereg = Prereg::find(&self.id)?;
         let claim = WriteLock::sealed(&prereg.root, &prereg.plan.id, None)?;
         let mut seal = Seal::require(&prereg)?;
-        let run = seal::merge(&prereg, &mut seal, &claim, &self.folders)?;
+        let run = ledger::merge(&prereg, &mut seal, &claim, &self.folders)?;
         console.conclude(&run, Some(&seal))
     }
 }

@@ -87,9 +87,9 @@ enum Exit {
 impl Exit {
     fn of_error(error: &Error) -> Self {
         match error {
-            Error::Invalid(_) => Self::Invalid,
+            Error::Invalid(_) | Error::UnknownFormat(_) => Self::Invalid,
             Error::Unfinished(_) => Self::Incomplete,
-            Error::Broken(_) | Error::UnknownFormat(_) => Self::Broken,
+            Error::Broken(_) => Self::Broken,
         }
     }
 

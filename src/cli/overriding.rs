@@ -3,9 +3,9 @@ use serde_json::json;
 use super::{Console, Exit};
 use crate::diagnostic::Diagnostic;
 use crate::error::Result;
+use crate::ledger::Overrides;
 use crate::prereg::{Prereg, Root};
 use crate::report::Block;
-use crate::seal::Overrides;
 use crate::trial::Switch;
 
 /// Set a switch by an operator's call, on record

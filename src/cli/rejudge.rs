@@ -6,10 +6,10 @@ use super::progress::Display;
 use super::{Console, Exit};
 use crate::error::Result;
 use crate::journal::Status;
+use crate::ledger::default_run;
 use crate::prereg::{Plan, Prereg, Root};
 use crate::report::{self, Block};
 use crate::runner::{self, Replacement};
-use crate::seal::default_run;
 use crate::summary::Summary;
 use crate::words::count;
 

@@ -3,9 +3,9 @@ use std::path::PathBuf;
 use super::{Console, Exit};
 use crate::error::Result;
 use crate::journal::Status;
+use crate::ledger::{default_run, named_run};
 use crate::prereg::Prereg;
 use crate::report::Format;
-use crate::seal::{default_run, named_run};
 use crate::summary::Summary;
 
 /// Render a run again, from its journal

@@ -2,9 +2,11 @@ use serde_json::json;
 
 use super::{Console, Exit};
 use crate::error::Result;
+use crate::ledger::{self, Amended, Draft, Seal, WriteLock};
+use crate::lint;
+use crate::notice::Notices;
 use crate::prereg::Prereg;
 use crate::report::Block;
-use crate::seal::{self, Amended, Draft, Items, Seal, WriteLock};
 use crate::words::count;
 
 /// Freeze a plan and its items
@@ -33,7 +35,7 @@ impl Args {
                 seal,
                 changes,
                 keeps_runs,
-            } = seal::amend(&prereg, &claim, reason)?;
+            } = ledger::amend(&prereg, &claim, reason)?;
             let done = match (changes.is_empty(), keeps_runs || seal.runs().is_empty()) {
                 (true, _) => "Nothing has changed, so there is nothing to amend.",
                 (_, true) => "Amended. Any run of this plan still counts.",
@@ -44,25 +46,41 @@ impl Args {
             (seal, "Already sealed, and unchanged.", Vec::new())
         } else {
             (
-                seal::seal(&prereg, &claim, &Draft::held_out(&prereg)?)?,
+                ledger::seal(&prereg, &claim, &Draft::held_out(&prereg)?)?,
                 "Sealed.",
                 Vec::new(),
             )
         };
-        let items = Items::of(&seal)?;
-        let mut warnings = seal::review(root, &prereg.plan, &items)?;
+        let items = seal.items()?;
+        let mut notices = Notices::from_iter(lint::review(root, &prereg.plan, &items)?);
         // What was asked after a run began is recorded if that run goes on, and says nothing of one that is complete.
         if seal.runs().is_empty() {
-            warnings.extend(seal::record_exposure(&mut seal, &items)?);
+            notices.extend(ledger::record_overlap(&mut seal, &items)?);
         }
         let snapshot = &seal.lock.snapshot;
-        warnings.iter().for_each(|warning| console.warn(warning));
-        console.result(&json!({"id": id, "seal": seal.lock.hash, "tracks": snapshot.tracks, "changes": changes, "warnings": warnings}), || {
-            let tracks = snapshot.tracks.iter().map(|(name, drawn)| (format!("track {name}"), count(drawn.n, "frozen item|s")));
+        for notice in notices.iter() {
+            console.warn(&notice.to_string());
+        }
+        let mut sealed = json!({"id": id, "seal": seal.lock.hash, "tracks": snapshot.tracks, "changes": changes});
+        for (key, value) in json!(notices).as_object().into_iter().flatten() {
+            sealed[key] = value.clone();
+        }
+        console.result(&sealed, || {
+            let tracks = snapshot
+                .tracks
+                .iter()
+                .map(|(name, drawn)| (format!("track {name}"), count(drawn.n, "frozen item|s")));
             let changed = changes.iter().map(|change| ("changed".to_owned(), change.clone()));
-            let facts = [("seal".to_owned(), seal.short_hash().to_owned())].into_iter().chain(tracks).chain(changed);
+            let facts = [("seal".to_owned(), seal.short_hash().to_owned())]
+                .into_iter()
+                .chain(tracks)
+                .chain(changed);
             let next = format!("Commit sealed/{id}.lock.json and sealed/{id}.runs.jsonl, then `bench run {id}`.");
-            vec![Block::Text(done.into()), Block::Facts(facts.collect()), Block::Text(next)]
+            vec![
+                Block::Text(done.into()),
+                Block::Facts(facts.collect()),
+                Block::Text(next),
+            ]
         })?;
         Ok(Exit::Done)
     }

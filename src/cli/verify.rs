@@ -3,9 +3,9 @@ use serde::Serialize;
 use super::{Console, Exit};
 use crate::diagnostic::Diagnostic;
 use crate::error::Result;
+use crate::ledger::Overrides;
 use crate::prereg::Root;
 use crate::report::{Block, Table};
-use crate::seal::Overrides;
 use crate::summary::verify;
 use crate::words::count;
 

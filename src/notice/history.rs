@@ -1,12 +1,38 @@
-//! Notices about what happened to a seal before or after a run.
+//! Notices about what happened to a seal, or to its held-out items, before or after a run.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Severity, Wording};
+use crate::words::{count, list};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum HistoryNotice {
+    Amended {
+        at: Timestamp,
+        /// `None` if the record of the earlier runs was lost.
+        after_run: Option<String>,
+        reason: String,
+        changes: Vec<String>,
+    },
+    HeldOutLooked {
+        at: Timestamp,
+        how: String,
+    },
+    HeldOutSeen(Overlap),
+    HeldOutOverused(UsedUp),
+    /// `check` found that a run would be refused.
+    HeldOutUsedUp(UsedUp),
+    /// `check` found that the seal no longer matches.
+    SealBroken {
+        problem: String,
+        fix: String,
+    },
+    EarlierTries {
+        id: String,
+        runs: Vec<String>,
+    },
     Superseded,
     LaterRunDiffers {
         run: String,
@@ -16,15 +42,87 @@ pub enum HistoryNotice {
     },
 }
 
+/// Another run has asked some of a track's held-out items.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Overlap {
+    pub track: String,
+    /// The other run, as `ID/RUN`.
+    pub run: String,
+    pub asked: usize,
+    pub held_out: usize,
+}
+
+/// Every held-out item of a track has given as many results as its plan allows.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct UsedUp {
+    pub track: String,
+    pub items: usize,
+    pub max_uses: usize,
+    /// The runs that used them, as `ID/RUN`.
+    pub runs: Vec<String>,
+}
+
+impl UsedUp {
+    pub fn problem(&self) -> String {
+        format!(
+            "the {} of `{}` were already used by {} {}, and `max_uses` allows {}",
+            count(self.items, "held-out item|s"),
+            self.track,
+            if self.runs.len() == 1 { "run" } else { "runs" },
+            list(&self.runs, ", "),
+            count(self.max_uses, "use|s")
+        )
+    }
+}
+
 impl Wording for HistoryNotice {
     fn severity(&self) -> Severity {
         match self {
-            Self::Superseded | Self::LaterRunDiffers { .. } => Severity::Warning,
+            Self::Amended { .. } | Self::HeldOutLooked { .. } | Self::HeldOutSeen(_) | Self::HeldOutOverused(_) => {
+                Severity::Deviation
+            }
+            Self::HeldOutUsedUp(_)
+            | Self::SealBroken { .. }
+            | Self::EarlierTries { .. }
+            | Self::Superseded
+            | Self::LaterRunDiffers { .. } => Severity::Warning,
         }
     }
 
     fn text(&self) -> String {
         match self {
+            Self::Amended {
+                at,
+                after_run,
+                reason,
+                changes,
+            } => {
+                let when = match after_run {
+                    Some(run) => format!("after run {run} began"),
+                    None => "when the record of any earlier runs was lost".to_owned(),
+                };
+                format!("amended on {}, {when} (\"{reason}\"): {}", day(at), list(changes, "; "))
+            }
+            Self::HeldOutLooked { at, how } => format!("a look at held-out items, recorded on {}: {how}", day(at)),
+            Self::HeldOutSeen(overlap) => format!(
+                "the run {} has already asked {} of the {} held-out items of `{}`",
+                overlap.run, overlap.asked, overlap.held_out, overlap.track
+            ),
+            Self::HeldOutOverused(used) => format!(
+                "the held-out items of `{}` were used past their `max_uses` of {}: {} had already used them",
+                used.track,
+                used.max_uses,
+                list(&used.runs, ", ")
+            ),
+            Self::HeldOutUsedUp(used) => format!("{}, so a run would be refused", used.problem()),
+            Self::SealBroken { problem, fix } => format!("{problem}; {fix}"),
+            Self::EarlierTries { id, runs } => format!(
+                "this is confirmatory run {} of the same plan: the files under test changed after {}; \
+                 see `bench report {id} --run {}`",
+                runs.len() + 1,
+                list(runs, ", "),
+                runs.last().map_or("", String::as_str)
+            ),
             Self::Superseded => "this run was made under an earlier plan, and no longer gates".to_owned(),
             Self::LaterRunDiffers {
                 run,
@@ -34,4 +132,8 @@ impl Wording for HistoryNotice {
             } => format!("the later {run_kind} run {run} of this plan gave `{rule}` a {outcome}"),
         }
     }
+}
+
+fn day(at: &Timestamp) -> String {
+    at.strftime("%F").to_string()
 }

@@ -5,6 +5,7 @@
 
 mod analysis;
 mod history;
+mod plan;
 mod run;
 mod table;
 
@@ -15,7 +16,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use analysis::AnalysisNotice;
-pub use history::HistoryNotice;
+pub use history::{HistoryNotice, Overlap, UsedUp};
+pub use plan::PlanNotice;
 pub use run::{ModelUser, RunNotice};
 pub use table::TableNotice;
 
@@ -33,6 +35,7 @@ pub enum Severity {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Notice {
+    Plan(PlanNotice),
     History(HistoryNotice),
     Run(RunNotice),
     Analysis(AnalysisNotice),
@@ -73,6 +76,7 @@ impl Notice {
 
     fn wording(&self) -> &dyn Wording {
         match self {
+            Self::Plan(notice) => notice,
             Self::History(notice) => notice,
             Self::Run(notice) => notice,
             Self::Analysis(notice) => notice,
@@ -95,6 +99,12 @@ impl Notice {
 impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.wording().text())
+    }
+}
+
+impl From<PlanNotice> for Notice {
+    fn from(notice: PlanNotice) -> Self {
+        Self::Plan(notice)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The preregistration: read once, checked once, and trusted as a [`Plan`] from then on.
 
 mod condition;
+mod definition;
 mod included;
 mod measure;
 mod plan;

@@ -24,8 +24,8 @@ pub use text::{blocks, printable};
 
 use crate::error::Result;
 use crate::journal::Run;
+use crate::ledger::Seal;
 use crate::prereg::Plan;
-use crate::seal::Seal;
 use crate::store::{write_file, write_json};
 use crate::summary::Summary;
 

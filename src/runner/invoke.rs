@@ -15,9 +15,10 @@ use super::lane::Lanes;
 use super::tally::Tally;
 use crate::error::{Error, Result};
 use crate::journal::{End, Kind, Mode, Record, Run, SealContext, Shard, Start, Stop, Writer};
+use crate::ledger::{Entry, RunList};
 use crate::prereg::{Budget, Root, digest};
 use crate::score::ScoringContext;
-use crate::seal::{Entry, Items, RunList, fingerprint};
+use crate::seal::{Items, fingerprint};
 use crate::store::now;
 
 const FRAME: Duration = Duration::from_millis(100);

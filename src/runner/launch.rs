@@ -6,9 +6,11 @@ use super::lane::Lanes;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::journal::{Kind, Mode, Run, SealContext, Shard, Status, Stop, StoredPlan};
+use crate::ledger::{self, Draft, History, Seal, Standing, WriteLock};
+use crate::lint;
 use crate::notice::{Notice, Severity};
 use crate::prereg::{Plan, Prereg};
-use crate::seal::{self, Draft, History, Items, Seal, Standing, WriteLock};
+use crate::seal::{self, Items};
 use crate::words::list;
 
 #[derive(Clone, Copy)]
@@ -94,21 +96,21 @@ impl Launch<'_> {
         let Draft { snapshot, items } = Draft::dev(self.prereg)?;
         let lanes = self.connect(plan)?;
         let claim = WriteLock::dev(root, &plan.id)?;
-        let (results, names) = (root.results().join(&plan.id), seal::dev_runs(root, &plan.id));
+        let (results, names) = (root.results().join(&plan.id), ledger::dev_runs(root, &plan.id));
         let terms = SealContext {
             tolerate_voids: plan.analysis.tolerate_voids,
-            notices: seal::review(root, plan, &items)?.into_iter().map(warning).collect(),
+            notices: lint::review(root, plan, &items)?,
             ..SealContext::default()
         };
         let last = names
             .last()
-            .and_then(|name| seal::open_dev_run(root, &plan.id, name).ok());
+            .and_then(|name| ledger::open_dev_run(root, &plan.id, name).ok());
         let mut run = match last.filter(|last| last.stored.snapshot.plan_hash() == snapshot.plan_hash()) {
             Some(last) if last.status(last.terms().tolerate_voids)? != Status::Complete => last,
             _ => Run::create(
                 &results,
                 StoredPlan::new(
-                    seal::next_run_name(&names, Kind::Exploratory),
+                    ledger::next_run_name(&names, Kind::Exploratory),
                     Kind::Exploratory,
                     snapshot,
                 ),
@@ -133,7 +135,7 @@ impl Launch<'_> {
             return Err(Diagnostic::new(problem, "run it without --shard").into());
         }
         let claim = WriteLock::sealed(root, &plan.id, self.shard)?;
-        let turn = claim.turn()?;
+        let turn = claim.lock_startup()?;
         let (mut seal, lanes) = match Seal::open(prereg)? {
             Some(seal) => (seal, None),
             None if again => return Err(nothing_to_replicate(&plan.id)),
@@ -158,19 +160,19 @@ impl Launch<'_> {
             Choice::Resume(run) => self.check_siblings(&run).map(|()| (run.stored.clone(), Some(run)))?,
             Choice::Begin(kind) => (
                 StoredPlan::new(
-                    seal::next_run_name(&seal.all_runs(), kind),
+                    ledger::next_run_name(&seal.all_runs(), kind),
                     kind,
                     seal.lock.snapshot.clone(),
                 ),
                 None,
             ),
         };
-        seal::check_uses(prereg, &stored)?;
-        let items = Items::of(&seal)?;
+        ledger::check_uses(prereg, &stored)?;
+        let items = seal.items()?;
         let lanes = lanes.map_or_else(|| self.connect(&stored.snapshot.read_plan()?), Ok)?;
-        seal::record_exposure(&mut seal, &items)?
-            .iter()
-            .for_each(|exposure| watcher.warn(exposure));
+        for overlap in ledger::record_overlap(&mut seal, &items)? {
+            watcher.warn(&Notice::from(overlap).to_string());
+        }
         let changed = resumed.as_ref().map_or(Ok(Vec::new()), |run| seal.changed_since(run))?;
         if !changed.is_empty() {
             let changed = list(&changed, ", ");
@@ -182,10 +184,9 @@ impl Launch<'_> {
         self.register_run(&mut seal, &run)?;
         drop(turn);
 
-        let warnings = seal::review(root, &run.plan, &items)?
+        let warnings = lint::review(root, &run.plan, &items)?
             .into_iter()
-            .chain(seal.earlier_tries(&run))
-            .map(warning);
+            .chain(seal.earlier_tries(&run));
         let terms = seal.terms(&run)?;
         let deviations = terms.with_severity(Severity::Deviation).cloned();
         let notices = deviations.chain(warnings).collect();
@@ -219,12 +220,12 @@ impl Launch<'_> {
         }
         let draft = Draft::held_out(prereg)?;
         let lanes = self.connect(&prereg.plan)?;
-        let first = seal::next_run_name(&[], Kind::Confirmatory);
-        seal::check_uses(
+        let first = ledger::next_run_name(&[], Kind::Confirmatory);
+        ledger::check_uses(
             prereg,
             &StoredPlan::new(first, Kind::Confirmatory, draft.snapshot.clone()),
         )?;
-        let seal = seal::seal(prereg, claim, &draft)?;
+        let seal = ledger::seal(prereg, claim, &draft)?;
         watcher.note(&format!("Sealed {id} as {}.", seal.short_hash()));
         Ok((seal, lanes))
     }
@@ -277,10 +278,6 @@ impl Launch<'_> {
         }
         Ok(())
     }
-}
-
-fn warning(text: String) -> Notice {
-    Notice::from_earlier_release(Severity::Warning, text)
 }
 
 enum Choice {

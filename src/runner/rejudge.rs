@@ -11,9 +11,9 @@ use crate::diagnostic::Diagnostic;
 use crate::endpoint::Endpoint;
 use crate::error::Result;
 use crate::journal::{AnswerState, Mode, Run};
+use crate::ledger::{Seal, WriteLock, dev_runs, open_dev_run};
 use crate::prereg::{Budget, Prereg, Root, sealed_endpoint};
 use crate::score::Scorer;
-use crate::seal::{Seal, WriteLock, dev_runs, open_dev_run};
 use crate::yaml::Document;
 
 /// A judge that stands in for the plan's.

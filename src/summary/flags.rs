@@ -4,9 +4,9 @@ use super::Summary;
 use crate::analysis::{Decision, RuleSummary};
 use crate::error::Result;
 use crate::journal::{Kind, Run, Status};
+use crate::ledger::{Overrides, Seal};
 use crate::notice::HistoryNotice;
 use crate::prereg::{Plan, Track};
-use crate::seal::{Overrides, Seal};
 use crate::trial::Switches;
 
 /// Where a switch's value comes from.

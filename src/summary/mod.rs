@@ -22,8 +22,8 @@ pub use verify::verify;
 use crate::analysis::{RuleSummary, TrackSummary};
 use crate::design::Findings;
 use crate::journal::{Kind, Status};
+use crate::ledger::Override;
 use crate::notice::Notices;
-use crate::seal::Override;
 use crate::stats::Level;
 use crate::trial::Switches;
 

@@ -8,8 +8,8 @@ use serde::Serialize;
 use super::{Origin, Summary};
 use crate::error::Result;
 use crate::journal::Status;
+use crate::ledger::{Overrides, Seal};
 use crate::prereg::{Plan, Prereg, Root};
-use crate::seal::{Overrides, Seal};
 use crate::trial::Switch;
 use crate::words::count;
 

@@ -6,8 +6,8 @@ use super::Summary;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::journal::Run;
+use crate::ledger::{RunList, Seal, dev_runs, open_dev_run};
 use crate::prereg::{Prereg, Root};
-use crate::seal::{RunList, Seal, dev_runs, open_dev_run};
 
 /// Each id that has anything stored, with the number of its runs or what is wrong.
 pub fn verify(root: &Root) -> Vec<(String, Result<usize>)> {

@@ -6,30 +6,16 @@ use indexmap::IndexMap;
 use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
-use super::run_list::HeldOut;
-use super::{Entry, Items, RunList, Seal};
+use super::run_list::{Entry, HeldOut, RunList};
+use super::sealed::Seal;
 use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::journal::{AnswerState, Kind, Run, StoredPlan};
-use crate::prereg::{Drawn, Plan, Prereg, Root, Snapshot, Track};
+use crate::notice::{HistoryNotice, Overlap, UsedUp};
+use crate::prereg::{Plan, Prereg, Root, Snapshot, Track};
+use crate::seal::Items;
 use crate::store::now;
 use crate::trial::Item;
-use crate::words::list;
-
-impl HeldOut {
-    pub(super) fn of(drawn: &Drawn) -> Option<Self> {
-        Some(Self {
-            set: drawn.held_out_set.clone()?,
-            items: drawn.items.clone(),
-        })
-    }
-
-    fn is_among(&self, others: &[Self]) -> bool {
-        others
-            .iter()
-            .any(|other| other.set == self.set || other.items == self.items)
-    }
-}
 
 fn sets(snapshot: &Snapshot) -> impl Iterator<Item = (&String, HeldOut)> {
     snapshot
@@ -103,51 +89,51 @@ fn earlier_uses<'a>(root: &Root, plan: &'a Plan, run: &StoredPlan) -> Result<Vec
         .collect())
 }
 
-/// Refuses a confirmatory run on a held-out set that has given its `max_uses`.
-pub fn check_uses(prereg: &Prereg, run: &StoredPlan) -> Result<()> {
+/// The first track whose held-out items have given all the results that the plan allows, before `run`.
+pub fn used_up(prereg: &Prereg, run: &StoredPlan) -> Result<Option<UsedUp>> {
     let earlier = earlier_uses(&prereg.root, &prereg.plan, run)?;
-    match earlier
-        .iter()
-        .find(|(track, runs)| run.kind == Kind::Confirmatory && runs.len() >= track.max_uses)
-    {
-        None => Ok(()),
-        Some((Track { name, max_uses, .. }, runs)) => {
-            let problem = format!(
-                "the held-out items of `{name}` are used up: `max_uses` is {max_uses}, and they gave {}",
-                list(runs, ", ")
-            );
-            let fix = format!(
-                "use new questions, draw again with another `seeds.held_out` (any overlap goes on record), or use these again with \
-`max_uses: {}`; a sealed plan then needs `bench seal {} --amend --reason TEXT`",
-                runs.len() + 1,
-                prereg.plan.id
-            );
-            Err(prereg
-                .locate(Diagnostic::new(problem, fix).under(["tracks", name, "max_uses"]))
-                .into())
-        }
-    }
+    Ok(overused(&earlier, run).into_iter().next())
 }
 
-/// Which use of each held-out set a run is, and a sentence for each that is one too many.
+fn overused(earlier: &[(&Track, Vec<String>)], run: &StoredPlan) -> Vec<UsedUp> {
+    earlier
+        .iter()
+        .filter(|(track, runs)| run.kind == Kind::Confirmatory && runs.len() >= track.max_uses)
+        .map(|(track, runs)| UsedUp {
+            track: track.name.clone(),
+            items: run.snapshot.tracks[&track.name].n,
+            max_uses: track.max_uses,
+            runs: runs.clone(),
+        })
+        .collect()
+}
+
+/// Refuses a confirmatory run on a held-out set that has given its `max_uses`.
+pub fn check_uses(prereg: &Prereg, run: &StoredPlan) -> Result<()> {
+    let Some(used) = used_up(prereg, run)? else {
+        return Ok(());
+    };
+    let fix = format!(
+        "use new questions, draw again with another `seeds.held_out` (any overlap goes on record), or use these again \
+         with `max_uses: {}`; a sealed plan then needs `bench seal {} --amend --reason TEXT`",
+        used.runs.len() + 1,
+        prereg.plan.id
+    );
+    let refusal = Diagnostic::new(used.problem(), fix).under(["tracks", &used.track, "max_uses"]);
+    Err(prereg.locate(refusal).into())
+}
+
+/// Which use of each held-out set a run is, and a notice for each that is one too many.
 ///
 /// Runs that were under way at once can each pass [`check_uses`], so this is counted again whenever a run is read.
-pub(super) fn use_counts(root: &Root, run: &Run) -> Result<(IndexMap<String, usize>, Vec<String>)> {
+pub(super) fn use_counts(root: &Root, run: &Run) -> Result<(IndexMap<String, usize>, Vec<HistoryNotice>)> {
     let (earlier, counts) = (
         earlier_uses(root, &run.plan, &run.stored)?,
         run.stored.kind == Kind::Confirmatory,
     );
-    let overuse = earlier
-        .iter()
-        .filter(|(track, runs)| counts && runs.len() >= track.max_uses)
-        .map(|(track, runs)| {
-            format!(
-                "the held-out items of `{}` were used past their `max_uses` of {}: they had already given {}",
-                track.name,
-                track.max_uses,
-                list(runs, ", ")
-            )
-        });
+    let overuse = overused(&earlier, &run.stored)
+        .into_iter()
+        .map(HistoryNotice::HeldOutOverused);
     Ok((
         earlier
             .iter()
@@ -171,39 +157,48 @@ pub fn record_look(run_list: &mut RunList, snapshot: &Snapshot, how: String) -> 
 }
 
 /// The recorded looks at any of these held-out items, under any prereg.
-pub(super) fn looks(root: &Root, snapshot: &Snapshot) -> Result<Vec<String>> {
+pub(super) fn looks(root: &Root, snapshot: &Snapshot) -> Result<Vec<HistoryNotice>> {
+    let is_ours = |held_out: &[HeldOut]| sets(snapshot).any(|(_, set)| set.is_among(held_out));
     let mut looks = Vec::new();
     for id in listed_ids(root, snapshot) {
         for entry in RunList::read(root, &id)?.entries {
-            let Entry::Looked { at, how, held_out } = entry else {
-                continue;
-            };
-            let look = format!("a look at held-out items, recorded on {}: {how}", at.strftime("%F"));
-            if sets(snapshot).any(|(_, set)| set.is_among(&held_out)) && !looks.contains(&look) {
-                looks.push(look);
+            match entry {
+                Entry::Looked { at, how, held_out } if is_ours(&held_out) => {
+                    looks.push(HistoryNotice::HeldOutLooked { at, how });
+                }
+                Entry::Seen { held_out, overlap, .. } if is_ours(std::slice::from_ref(&held_out)) => {
+                    looks.push(HistoryNotice::HeldOutSeen(overlap));
+                }
+                _ => {}
             }
         }
     }
     Ok(looks)
 }
 
-/// Puts this seal's [`exposure`] on record, so that it outlives the runs that caused it. Gives the sentences.
-pub fn record_exposure(seal: &mut Seal, items: &Items) -> Result<Vec<String>> {
-    let found = exposure(&seal.root, &seal.lock.snapshot, items)?;
-    let known = looks(&seal.root, &seal.lock.snapshot)?;
-    for sentence in found
-        .iter()
-        .filter(|sentence| !known.iter().any(|look| look.ends_with(*sentence)))
-    {
-        record_look(&mut seal.run_list, &seal.lock.snapshot, sentence.clone())?;
+/// Puts this seal's [`prior_overlap`] on record, so that it outlives the runs that caused it.
+pub fn record_overlap(seal: &mut Seal, items: &Items) -> Result<Vec<HistoryNotice>> {
+    let snapshot = &seal.lock.snapshot;
+    let found = prior_overlap(&seal.root, snapshot, items)?;
+    let known = looks(&seal.root, snapshot)?;
+    for notice in found.iter().filter(|notice| !known.contains(notice)) {
+        if let HistoryNotice::HeldOutSeen(overlap) = notice
+            && let Some(held_out) = HeldOut::of(&snapshot.tracks[&overlap.track])
+        {
+            seal.run_list.add(Entry::Seen {
+                at: now(),
+                held_out,
+                overlap: overlap.clone(),
+            })?;
+        }
     }
     Ok(found)
 }
 
-/// A sentence for each other run that has already asked some of these held-out items, and is not counted as a use.
+/// A notice for each other run that has already asked some of these held-out items, and is not counted as a use.
 ///
 /// That is a dev run, a run that was never finished, or a run of another seed or file that drew the same questions.
-pub fn exposure(root: &Root, snapshot: &Snapshot, items: &Items) -> Result<Vec<String>> {
+pub fn prior_overlap(root: &Root, snapshot: &Snapshot, items: &Items) -> Result<Vec<HistoryNotice>> {
     let mut held_out = IndexMap::new();
     for (track, _) in sets(snapshot) {
         held_out.insert(
@@ -225,11 +220,10 @@ pub fn exposure(root: &Root, snapshot: &Snapshot, items: &Items) -> Result<Vec<S
             let Ok(stored) = StoredPlan::read(&folder) else {
                 continue;
             };
-            let what = match stored.kind {
-                Kind::Exploratory => "dev run",
-                Kind::Confirmatory if stored.snapshot.plan_hash() != snapshot.plan_hash() => "run",
-                Kind::Confirmatory | Kind::Replication => continue,
-            };
+            let is_this_plan = stored.kind == Kind::Confirmatory && stored.snapshot.plan_hash() == snapshot.plan_hash();
+            if is_this_plan || stored.kind == Kind::Replication {
+                continue;
+            }
             let Ok(run) = Run::replay(&folder, stored, Run::journals(&folder), &[]) else {
                 continue;
             };
@@ -237,9 +231,12 @@ pub fn exposure(root: &Root, snapshot: &Snapshot, items: &Items) -> Result<Vec<S
             for (track, questions) in held_out.iter().filter(|(track, _)| !counted[**track].contains(&name)) {
                 let (seen, all) = (questions.intersection(&asked).count(), questions.len());
                 if seen > 0 {
-                    found.push(format!(
-                        "the {what} {name} has already asked {seen} of the {all} held-out items of `{track}`"
-                    ));
+                    found.push(HistoryNotice::HeldOutSeen(Overlap {
+                        track: (*track).clone(),
+                        run: name.clone(),
+                        asked: seen,
+                        held_out: all,
+                    }));
                 }
             }
         }

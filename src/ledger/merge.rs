@@ -6,12 +6,15 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::history::number;
-use super::{Seal, WriteLock, changed_files};
+use super::held_out::check_uses;
+use super::run_folders::number;
+use super::sealed::Seal;
+use super::write_lock::WriteLock;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::journal::{CONFLICT, Kind, Run, StoredPlan};
 use crate::prereg::Prereg;
+use crate::seal::changed_files;
 use crate::store::write_file;
 use crate::words::list;
 
@@ -40,7 +43,7 @@ pub fn merge(prereg: &Prereg, seal: &mut Seal, _: &WriteLock, folders: &[PathBuf
     )?;
     check_fingerprints(&joined)?;
     if seal.run_list.completed(&stored.run).is_none() {
-        super::check_uses(prereg, &stored)?;
+        check_uses(prereg, &stored)?;
     }
 
     joined.clear_derived()?;
@@ -83,7 +86,7 @@ fn shards_in(seal: &Seal, folders: &[PathBuf]) -> Result<(StoredPlan, Vec<PathBu
             if StoredPlan::is_in(entry.path()) && Run::journal_folder(entry.path()).is_dir() {
                 let stored = StoredPlan::read(entry.path())?;
                 found.extend(
-                    (stored.snapshot.plan["id"] == **id && stored.kind != Kind::Exploratory)
+                    (stored.snapshot.id() == id.as_str() && stored.kind != Kind::Exploratory)
                         .then(|| (entry.into_path(), stored)),
                 );
             }

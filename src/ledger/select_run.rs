@@ -1,6 +1,7 @@
 //! Finds the run that a command means.
 
-use super::{Seal, dev_runs, open_dev_run};
+use super::run_folders::{dev_runs, open_dev_run};
+use super::sealed::Seal;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::journal::Run;

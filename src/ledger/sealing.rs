@@ -1,11 +1,14 @@
 //! Makes a seal, and amends one on record.
 
-use super::lock::{Amendment, SealFile};
-use super::{Draft, Items, RunList, Seal, WriteLock, checked_fingerprint};
+use super::draft::Draft;
+use super::run_list::RunList;
+use super::sealed::Seal;
+use super::write_lock::WriteLock;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::prereg::{self, Drawn, Prereg, Snapshot};
-use crate::store::{digest_file, now, remove_file};
+use crate::seal::{Amendment, Items, SealFile, checked_fingerprint};
+use crate::store::{now, remove_file};
 
 pub struct Amended {
     pub seal: Seal,
@@ -29,12 +32,12 @@ fn freeze(prereg: &Prereg, draft: &Draft, history: Vec<Amendment>, run_list: Run
         .snapshot
         .tracks
         .iter()
-        .filter(|(track, drawn)| !digest_file(&frozen.file(track)).is_ok_and(|hash| hash == drawn.items))
+        .filter(|(track, drawn)| !frozen.has(track, drawn))
         .collect();
     changed
         .iter()
         .try_for_each(|(track, _)| remove_file(&frozen.file(track)))?;
-    let seal = Seal::write(root, id, draft.snapshot.clone(), history, run_list)?;
+    let seal = Seal::write(root, SealFile::new(id, draft.snapshot.clone(), history), run_list)?;
     changed
         .iter()
         .try_for_each(|(track, _)| frozen.take(&draft.items, track))?;
@@ -43,6 +46,7 @@ fn freeze(prereg: &Prereg, draft: &Draft, history: Vec<Amendment>, run_list: Run
 
 /// Seals today's plan in place of the old one, and gives up the runs that can no longer be read.
 pub fn amend(prereg: &Prereg, _: &WriteLock, reason: &str) -> Result<Amended> {
+    let prereg = &prereg.for_amendment()?;
     let (root, id) = (&prereg.root, &prereg.plan.id);
     let mut changes = Vec::new();
     let (old, history) = match Seal::read(root, id) {
@@ -73,7 +77,7 @@ pub fn amend(prereg: &Prereg, _: &WriteLock, reason: &str) -> Result<Amended> {
     };
     // A list that cannot be read is not written over: it is the only record of the uses of held-out items.
     let mut run_list = RunList::read(root, id).map_err(|e| e.with_fix("mend or remove that line, then amend"))?;
-    let sound = old.as_ref().filter(|old| Items::check(old).is_ok());
+    let sound = old.as_ref().filter(|old| old.check_frozen_items().is_ok());
     if old.is_some() && sound.is_none() {
         changes.push("the frozen items, which had been edited".to_owned());
     }

@@ -1,13 +1,15 @@
 //! `sealed/ID.runs.jsonl`: what happened under a seal, so that deleting a run makes no room for another.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
+use super::run_folders::{number, stored_runs};
+use crate::error::{Error, Result};
 use crate::journal::{Extent, Kind, Run};
-use crate::prereg::Root;
+use crate::notice::Overlap;
+use crate::prereg::{Drawn, Root};
 use crate::store::{append_line, read_lines};
 
 const ENDING: &str = ".runs.jsonl";
@@ -45,6 +47,12 @@ pub enum Entry {
         how: String,
         held_out: Vec<HeldOut>,
     },
+    /// Another run had asked some of these held-out items.
+    Seen {
+        at: Timestamp,
+        held_out: HeldOut,
+        overlap: Overlap,
+    },
 }
 
 /// A held-out set goes by its suite and seed, and also by its items, so that renaming a file makes no new set.
@@ -52,6 +60,21 @@ pub enum Entry {
 pub struct HeldOut {
     pub set: String,
     pub items: String,
+}
+
+impl HeldOut {
+    pub(super) fn of(drawn: &Drawn) -> Option<Self> {
+        Some(Self {
+            set: drawn.held_out_set.clone()?,
+            items: drawn.items.clone(),
+        })
+    }
+
+    pub(super) fn is_among(&self, others: &[Self]) -> bool {
+        others
+            .iter()
+            .any(|other| other.set == self.set || other.items == self.items)
+    }
 }
 
 impl RunList {
@@ -126,5 +149,42 @@ impl RunList {
             Entry::Completed { run, at } if run == name => Some(*at),
             _ => None,
         })
+    }
+}
+
+impl RunList {
+    /// The runs that it lists and those that are stored, oldest first.
+    pub(super) fn with_stored_runs(&self, root: &Root, id: &str) -> Vec<String> {
+        let mut runs: Vec<String> = self.runs().map(str::to_owned).chain(stored_runs(root, id)).collect();
+        runs.sort_by_key(|run| number(run));
+        runs.dedup();
+        runs
+    }
+
+    pub(super) fn open_run(&self, results: &Path, name: &str) -> Result<Run> {
+        let folder = results.join(name);
+        if !folder.is_dir() {
+            return Err(Error::damaged(
+                &folder,
+                format!("run {name} is in the seal's list, and was deleted or never committed"),
+            ));
+        }
+        let run = Run::open(&folder, &self.extents(name))?;
+        let is_another = |entry: &Entry| match entry {
+            Entry::Began {
+                run: listed,
+                kind,
+                experiment,
+                ..
+            } if listed == name => *kind != run.stored.kind || *experiment != run.stored.snapshot.plan_hash(),
+            _ => false,
+        };
+        if run.name() != name || self.entries.iter().any(is_another) {
+            return Err(Error::damaged(
+                &folder,
+                format!("this is not the run {name} that the seal's list holds"),
+            ));
+        }
+        Ok(run)
     }
 }

@@ -15,7 +15,7 @@ pub struct WriteLock {
 }
 
 impl WriteLock {
-    /// Shards exclude a whole-run writer and their own twins, but not each other.
+    /// Different shards may write at once. A shard excludes a writer of the whole run, and another copy of itself.
     pub fn sealed(root: &Root, id: &str, shard: Option<Shard>) -> Result<Self> {
         match shard {
             None => Self::take(root, id, &[("sealed", File::try_lock)]),
@@ -51,8 +51,8 @@ impl WriteLock {
         Ok(Self { folder, _held: held })
     }
 
-    /// Makes shards that start together wait their turn, until the file is dropped.
-    pub fn turn(&self) -> Result<File> {
+    /// Makes other shards wait with their start-up until the returned file is dropped.
+    pub fn lock_startup(&self) -> Result<File> {
         open(&self.folder, "turn")
             .and_then(|file| file.lock().map(|()| file))
             .map_err(|error| Error::unwritable(&self.folder, &error))

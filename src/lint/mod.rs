@@ -1,0 +1,31 @@
+//! Warnings about a plan that is valid, but probably not what its author means.
+
+mod arms;
+mod endpoints;
+mod items;
+
+use crate::error::Result;
+use crate::notice::{Notice, Notices};
+use crate::prereg::{Plan, Root};
+use crate::seal::Items;
+
+/// Every warning about `plan` on these items, each once.
+pub fn review(root: &Root, plan: &Plan, drawn: &Items) -> Result<Vec<Notice>> {
+    let mut warnings = Notices::default();
+    warnings.extend(endpoints::claude_in_text_mode(plan));
+    for track in &plan.tracks {
+        let first = drawn.read(&track.name)?.next().transpose()?;
+        let has_history = first.is_some_and(|item| item.columns.contains_key("history"));
+        warnings.extend(arms::dropped_input(plan, track, has_history));
+        if plan.design.is_paired() {
+            warnings.extend(arms::identical(plan, track, drawn)?);
+            if !has_history {
+                warnings.extend(arms::ignoring_items(plan, track));
+            }
+        }
+        warnings.extend(items::list_as_text(track, drawn)?);
+        warnings.extend(items::contradicted_by_graph(root, track, drawn)?);
+    }
+    warnings.extend(endpoints::unmeasurable_budget(plan));
+    Ok(warnings.iter().cloned().collect())
+}

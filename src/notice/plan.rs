@@ -1,0 +1,84 @@
+//! Warnings about a plan that is valid, but probably not what its author means.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Severity, Wording};
+use crate::words::list;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum PlanNotice {
+    ClaudeTextMode {
+        endpoint: String,
+    },
+    /// A program that reads only the prompt is given `key`, such as `system`.
+    InputDropped {
+        endpoint: String,
+        key: String,
+    },
+    IdenticalArms {
+        track: String,
+        arms: [String; 2],
+    },
+    ArmIgnoresItems {
+        arm: String,
+    },
+    ListAsText {
+        track: String,
+        item: String,
+    },
+    GraphContradicts {
+        track: String,
+        items: Vec<String>,
+    },
+    UnmeteredBudget {
+        endpoint: String,
+    },
+    UnpricedBudget {
+        endpoint: String,
+    },
+}
+
+impl Wording for PlanNotice {
+    fn severity(&self) -> Severity {
+        Severity::Warning
+    }
+
+    fn text(&self) -> String {
+        match self {
+            Self::ClaudeTextMode { endpoint } => format!(
+                "`{endpoint}` runs claude in text mode, where a spend-limit notice looks like an answer; \
+                 add `--output-format json` to its `run` and set `output: claude`"
+            ),
+            Self::InputDropped { endpoint, key } => {
+                format!("`{endpoint}` reads only the prompt, so `{key}` never reaches it; give it `input: json`")
+            }
+            Self::IdenticalArms {
+                track,
+                arms: [first, second],
+            } => format!(
+                "the arms `{first}` and `{second}` send identical requests on `{track}`, \
+                 so any difference between them is noise"
+            ),
+            Self::ArmIgnoresItems { arm } => {
+                format!("the arm `{arm}` asks the same of every item; put `{{{{ question }}}}` in its `prompt`")
+            }
+            Self::ListAsText { track, item } => format!(
+                "the answer of item `{item}` of `{track}` looks like a list, and is read as one text; \
+                 to accept any of its entries, give it as a list in a JSONL, JSON or YAML file"
+            ),
+            Self::GraphContradicts { track, items } => format!(
+                "today's graph contradicts {} of the frozen answers of `{track}` ({}); they are scored as frozen",
+                items.len(),
+                list(items, ", ")
+            ),
+            Self::UnmeteredBudget { endpoint } => format!(
+                "`{endpoint}` reports no tokens or cost, so that budget stops the run at its first reply; \
+                 budget `calls` or `time`"
+            ),
+            Self::UnpricedBudget { endpoint } => {
+                format!("a model at `{endpoint}` has no `price`, so the `usd` budget stops the run at its first reply")
+            }
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Tries a plan on its drawn items, so that nothing which can be found beforehand fails once money is being spent.
+
+use indexmap::IndexSet;
+
+use crate::diagnostic::Diagnostic;
+use crate::prereg::{Plan, Stratum, Track, TrackArm};
+use crate::trial::{Item, Reply, stratum_key};
+
+/// Renders every template that a run would render for this item.
+pub(super) fn check_item(plan: &Plan, track: &Track, item: &Item) -> Result<(), Diagnostic> {
+    item.check_depth()
+        .map_err(|problem| Diagnostic::new(format!("item `{}` {problem}", item.id()), "flatten it"))?;
+    for arm in &track.arms {
+        check_arm(plan, arm, item)?;
+    }
+    for (name, scorer) in &track.metrics {
+        if scorer.judge().is_some_and(|judge| judge.prompt.is_some()) {
+            scorer
+                .prompt(item, &Reply::from_text("1"))
+                .map_err(|e| e.under(["tracks", &track.name, "suite", "score", name]))?;
+        }
+    }
+    Ok(())
+}
+
+fn check_arm(plan: &Plan, asked: &TrackArm, item: &Item) -> Result<(), Diagnostic> {
+    let arm = &plan.arms[&asked.name];
+    let in_arm = |mistake: Diagnostic| mistake.under(plan.keys_of_arm(&asked.name));
+    let request = arm.request(item, 0).map_err(in_arm)?;
+    let is_in_single_braces = |column: &&String| request.prompt.contains(&format!("{{{column}}}"));
+    if arm.ignores_items()
+        && let Some(column) = item.columns.keys().find(is_in_single_braces)
+    {
+        let problem = format!("`{{{column}}}` would be sent as it is, for every item");
+        let fix = format!("write `{{{{ {column} }}}}`");
+        return Err(in_arm(Diagnostic::new(problem, fix).under(["prompt"])));
+    }
+    plan.endpoints[&asked.endpoint]
+        .check_request(&request)
+        .map_err(|e| e.under(["endpoints", &asked.endpoint]))
+}
+
+/// Renders each judge's canaries, which a run makes from the track's first item.
+pub(super) fn check_canaries(track: &Track, first: &Item) -> Result<(), Diagnostic> {
+    for (name, scorer) in &track.metrics {
+        let Some(judge) = scorer.judge() else { continue };
+        for canary in judge.canaries(first) {
+            scorer.prompt(first, &Reply::from_text(&canary.reply)).map_err(|mistake| {
+                mistake
+                    .with_fix("make it work for any reply: the judge is first tested on replies such as \"This is not an answer.\"")
+                    .under(["tracks", &track.name, "suite", "score", name])
+            })?;
+        }
+    }
+    Ok(())
+}
+
+/// Refuses a condition on a stratum that none of the drawn items is in.
+pub(super) fn check_strata(plan: &Plan, track: &Track, strata: &IndexSet<String>) -> Result<(), Diagnostic> {
+    for rule in &plan.rules {
+        for (index, condition) in rule.when.iter().enumerate() {
+            if condition.track != track.name {
+                continue;
+            }
+            let mistake = match &condition.stratum {
+                Stratum::WholeTrack => continue,
+                _ if strata.is_empty() => Diagnostic::new(
+                    format!("the items of `{}` have no strata", track.name),
+                    "give them a `stratum` column",
+                ),
+                Stratum::Named(name) if !strata.iter().any(|known| stratum_key(known) == stratum_key(name)) => {
+                    Diagnostic::unknown("stratum of the drawn items", name, strata)
+                }
+                Stratum::Named(_) | Stratum::Every => continue,
+            };
+            return Err(mistake.under([index]).under(["ship", &rule.name, "when"]));
+        }
+    }
+    Ok(())
+}
