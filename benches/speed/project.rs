@@ -1,81 +1,89 @@
-//! Scratch projects to measure.
+//! Scratch projects to measure. Each has the prereg `T`, with the arms `brief` and `careful` and the track `qa`.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
-pub struct Project(TempDir);
+use crate::usage::{Usage, measure};
+
+pub struct Project {
+    folder: TempDir,
+    plan: Value,
+}
 
 impl Project {
-    /// Two arms on so many sums. With a judge, or with a server's seat, the second arm ships.
-    pub fn sums(items: usize, seat: &str, judge: Option<&str>) -> Self {
-        let (judge, score) = judge.map_or((String::new(), "number"), |judge| {
-            (format!(", judge: {judge}"), "judge")
+    /// Two arms on so many sums, scored by their last number. With the server's seat, `careful` ships.
+    pub fn sums(items: usize, seat: Value) -> Self {
+        let track = json!({"suite": {"kind": "questions", "file": "sums.csv", "score": "number"}});
+        let project = Self::new(seat, track);
+        let rows = (0..items).map(|item| format!("q{item},What is {item} + 7?,{}", item + 7));
+        project.write_table("sums.csv", "id,question,answer", rows);
+        project
+    }
+
+    pub fn new(seat: Value, track: Value) -> Self {
+        let plan = json!({
+            "format": 1,
+            "id": "T",
+            "endpoints": {"seat": seat},
+            "arms": {"brief": {"system": "Answer briefly."}, "careful": {"system": "Answer carefully."}},
+            "tracks": {"qa": track},
+            "ship": {"careful": {"arm": "careful", "against": "brief", "when": ["qa.correct.diff_lower > 0"]}},
         });
-        let project = Self::with(
-            &format!("{{seat: {seat}{judge}}}"),
-            &format!("{{suite: {{kind: questions, file: sums.csv, score: {score}}}}}"),
-        );
-        project.write(
-            "sums.csv",
-            "id,question,answer",
-            (0..items).map(|item| format!("q{item},What is {item} + 7?,{}", item + 7)),
-        );
+        let folder = TempDir::new().unwrap();
+        let project = Self { folder, plan };
+        project.save_plan();
         project
     }
 
-    pub fn generated(suite: &str, n: usize) -> Self {
-        Self::with(
-            "{seat: {kind: command, run: [cat], input: json}}",
-            &format!("{{suite: {suite}, n: {n}, seeds: {{dev: 1, held_out: 2}}}}"),
-        )
+    pub fn judged_by(mut self, judge: Value) -> Self {
+        self.set("endpoints.judge", judge);
+        self.set("tracks.qa.suite.score", json!("judge"));
+        self
     }
 
-    fn with(endpoints: &str, track: &str) -> Self {
-        let project = Self(TempDir::new().unwrap());
-        let lines = [
-            format!("id: T\nendpoints: {endpoints}\ntracks: {{qa: {track}}}"),
-            "arms: {brief: {system: Answer briefly.}, careful: {system: Answer carefully.}}".to_owned(),
-            "ship: {careful: {arm: careful, against: brief, when: [qa.correct.diff_lower > 0]}}".to_owned(),
-        ];
-        project.write("T.yaml", "format: 1", lines.into_iter());
-        project
+    /// Sets one key of the prereg, named as in `arms.careful.system`.
+    pub fn set(&mut self, key: &str, value: Value) {
+        let place = key.split('.').fold(&mut self.plan, |parent, name| &mut parent[name]);
+        *place = value;
+        self.save_plan();
     }
 
-    /// A connected graph with two links for each node, each to a node up to 1,000 places further on.
-    pub fn write_graph(&self, links: usize) {
-        let name = |node: usize| format!("service {} fault {}", node % 997, node / 997);
-        let link = |link: usize| {
-            let (from, step) = (link / 2, 1 + link.wrapping_mul(2_654_435_761) % 1000);
-            format!(
-                "{},{},{}",
-                name(from),
-                name(from + step),
-                if link.is_multiple_of(4) { "-" } else { "+" }
-            )
-        };
-        self.write("links.csv", "from,to,sign", (0..links).map(link));
+    /// JSON is YAML too.
+    fn save_plan(&self) {
+        self.write("T.yaml", format!("{:#}", self.plan));
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::write(self.path(name), content).unwrap();
     }
 
     /// Line by line, since a child's peak memory starts at its parent's.
-    fn write(&self, name: &str, first: &str, mut lines: impl Iterator<Item = String>) {
+    pub fn write_table(&self, name: &str, header: &str, rows: impl Iterator<Item = String>) {
         let mut out = BufWriter::new(File::create(self.path(name)).unwrap());
-        writeln!(out, "{first}")
-            .and_then(|()| lines.try_for_each(|line| writeln!(out, "{line}")))
-            .and_then(|()| out.flush())
-            .unwrap();
+        writeln!(out, "{header}").unwrap();
+        for row in rows {
+            writeln!(out, "{row}").unwrap();
+        }
+        out.flush().unwrap();
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
-    pub fn bench(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_bench"));
-        command.args(args).current_dir(self.0.path());
+    /// `arguments` are split at spaces.
+    pub fn command(&self, binary: &Path, arguments: &str) -> Command {
+        let mut command = Command::new(binary);
+        command.args(arguments.split(' ')).current_dir(self.folder.path());
         command
+    }
+
+    pub fn measure(&self, binary: &Path, arguments: &str) -> Usage {
+        measure(&mut self.command(binary, arguments))
     }
 }
