@@ -100,7 +100,7 @@ impl Design {
                     .map(|v| (v.name, Arm::asking(design.prompt.clone(), v.columns)))
                     .collect(),
             ),
-            Self::Lineage(_) => Some(only(arm::question())),
+            Self::Lineage(_) => Some(only(arm::QUESTION_ALONE.clone())),
         }
     }
 

@@ -1,16 +1,17 @@
 //! A user's own service, asked with JSON.
 
-use std::time::Duration;
+use std::path::Path;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::web::{self, Web};
-use super::{Failure, as_json, json_reply};
+use super::failure::Failure;
+use super::web::Destination;
+use super::{address, json_reply};
 use crate::diagnostic::Diagnostic;
-use crate::trial::{Fields, Message, Reply, Request, Template};
+use crate::trial::{Fields, Reply, Request, Template};
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct Http {
@@ -21,64 +22,70 @@ pub struct Http {
     pub headers: IndexMap<String, String>,
     /// What to post in place of the JSON request. Its texts are templates over the request, such as `{{ prompt }}`.
     #[schemars(with = "Option<Fields>")]
-    body: Option<IndexMap<String, Part>>,
+    body: Option<IndexMap<String, BodyValue>>,
     /// A JSON pointer to the answer, such as `/output/0/text`, for a service that does not send the JSON reply.
     text: Option<String>,
 }
 
+/// A value inside the `body` template.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "Value")]
-enum Part {
+enum BodyValue {
     Text(Template),
-    List(Vec<Part>),
-    Map(IndexMap<String, Part>),
+    List(Vec<BodyValue>),
+    Map(IndexMap<String, BodyValue>),
     Fixed(Value),
 }
 
 impl Http {
     pub(super) fn check(&self) -> Result<(), Diagnostic> {
-        web::check_url(&self.url).map_err(|e| e.under(["url"]))?;
-        if let Some(text) = self
-            .text
-            .as_ref()
-            .filter(|text| !text.is_empty() && !text.starts_with('/'))
+        address::check(&self.url).map_err(|e| e.under(["url"]))?;
+        if let Some(pointer) = &self.text
+            && !pointer.is_empty()
+            && !pointer.starts_with('/')
         {
-            let fix = format!("write it as `/{}`", text.replace('.', "/"));
+            let fix = format!("write it as `/{}`", pointer.replace('.', "/"));
             return Err(Diagnostic::new("this is not a JSON pointer", fix).under(["text"]));
         }
-        let request = as_json(Request::new(Vec::<Message>::new(), String::new())).unwrap_or_default();
-        let known = || request.as_object().into_iter().flat_map(Fields::keys);
         for (key, part) in self.body.iter().flatten() {
-            if let Some(name) = part.names().into_iter().find(|name| request.get(name).is_none()) {
-                return Err(Diagnostic::unknown("field of the request", name, known()).under(["body", key]));
+            if let Some(name) = part.names().into_iter().find(|name| !Request::FIELDS.contains(name)) {
+                return Err(Diagnostic::unknown("field of the request", name, Request::FIELDS).under(["body", key]));
             }
         }
         Ok(())
     }
 
     pub(super) fn check_request(&self, request: &Request) -> Result<(), Diagnostic> {
-        let filled = self.body.as_ref().map(|_| self.body(request)).transpose();
-        filled
-            .map(drop)
-            .map_err(|error| Diagnostic::new(format!("this template fails: {error}"), "correct it").under(["body"]))
+        if self.body.is_some()
+            && let Err(error) = self.body(request, Path::new(""))
+        {
+            return Err(Diagnostic::new(format!("this template fails: {error}"), "correct it").under(["body"]));
+        }
+        Ok(())
     }
 
-    pub(super) fn connect(&self, connect_timeout: Duration) -> Result<Web, Diagnostic> {
-        let url = web::url(&self.url).map_err(|e| e.under(["url"]))?;
-        Web::new(
-            url,
-            &self.url,
-            reqwest::header::HeaderMap::new(),
-            &self.headers,
-            connect_timeout,
-        )
+    pub(super) fn destination(&self) -> Result<Destination<'_>, Diagnostic> {
+        Ok(Destination {
+            url: address::resolve(&self.url).map_err(|e| e.under(["url"]))?,
+            written: &self.url,
+            protocol_headers: reqwest::header::HeaderMap::new(),
+            plan_headers: &self.headers,
+        })
     }
 
-    pub(super) fn body(&self, request: &Request) -> Result<Value, String> {
-        let request = as_json(request)?;
-        self.body
-            .as_ref()
-            .map_or_else(|| Ok(request.clone()), |body| fill(body, &request))
+    /// What to post. The paths of attachments are given under `root`.
+    pub(super) fn body(&self, request: &Request, root: &Path) -> Result<Value, String> {
+        let mut json_request = json!(request.as_json(root));
+        let Some(template) = &self.body else {
+            return Ok(json_request);
+        };
+        // A template may pass these on for every item, including the items that have none.
+        for list in ["tools", "attachments"] {
+            if json_request.get(list).is_none() {
+                json_request[list] = json!([]);
+            }
+        }
+        fill(template, &json_request)
     }
 
     pub(super) fn read(&self, body: Value, wanted: &[&str]) -> Result<Reply, Failure> {
@@ -89,22 +96,20 @@ impl Http {
     }
 }
 
-fn fill(parts: &IndexMap<String, Part>, request: &Value) -> Result<Value, String> {
+fn fill(parts: &IndexMap<String, BodyValue>, request: &Value) -> Result<Value, String> {
     parts
         .iter()
         .map(|(key, part)| Ok((key.clone(), part.fill(request)?)))
         .collect()
 }
 
-impl Part {
+impl BodyValue {
     fn fill(&self, request: &Value) -> Result<Value, String> {
         match self {
             // A text that is one variable and nothing else keeps its type, so `{{ messages }}` is a list.
             Self::Text(template) => {
-                match template
-                    .sole_variable()
-                    .and_then(|path| path.split('.').try_fold(request, Value::get))
-                {
+                let look_up = |path: &str| path.split('.').try_fold(request, Value::get);
+                match template.sole_variable().and_then(look_up) {
                     Some(value) => Ok(value.clone()),
                     None => template.render(|name| request.get(name)).map(Value::String),
                 }
@@ -125,7 +130,7 @@ impl Part {
     }
 }
 
-impl TryFrom<Value> for Part {
+impl TryFrom<Value> for BodyValue {
     type Error = String;
 
     fn try_from(value: Value) -> Result<Self, String> {

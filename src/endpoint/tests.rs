@@ -1,8 +1,12 @@
 use std::time::Duration;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::api::{anthropic, completions, responses};
+use super::failure::read_failing_status;
+use super::program::claude;
 use super::*;
+use crate::setting::{Rate, TimeSpan};
 use crate::stats::Draw;
 use crate::trial::{Cause, Reply, ToolCall, Usage};
 
@@ -12,19 +16,19 @@ fn failure(result: Result<Reply, Failure>) -> (Cause, Retry) {
 }
 
 fn completion(message: Value, finish_reason: &str) -> Result<Reply, Failure> {
-    openai::read(&json!({"choices": [{"message": message, "finish_reason": finish_reason}]}))
+    completions::read(&json!({"choices": [{"message": message, "finish_reason": finish_reason}]}))
 }
 
 #[test]
 fn a_status_is_retried_only_if_it_may_pass() {
-    let retry = |status| Failure::from_status(status, "<html>no</html>").retry;
+    let retry = |status| read_failing_status(status, "<html>no</html>").unwrap_err().retry;
     assert_eq!([408, 409, 429, 500, 503, 529].map(retry), [Retry::WithBackoff; 6]);
     assert_eq!([400, 401, 402, 403, 404, 422].map(retry), [Retry::Never; 6]);
 }
 
 #[test]
 fn money_is_known_by_its_code_and_never_by_its_message() {
-    let read = |body: Value| failure(Err(Failure::from_status(429, &body.to_string())));
+    let read = |body: Value| failure(read_failing_status(429, &body.to_string()));
     let spent = [
         json!({"error": {"type": "insufficient_quota"}}),
         json!([{"error": {"code": "project_spend_limit_exceeded"}}]),
@@ -41,7 +45,7 @@ fn money_is_known_by_its_code_and_never_by_its_message() {
 
 #[test]
 fn an_error_inside_a_200_is_read_by_its_own_code() {
-    let retry = |body: Value| failure(openai::read(&body)).1;
+    let retry = |body: Value| failure(completions::read(&body)).1;
     assert_eq!(retry(json!({"error": {"code": 403}})), Retry::Never);
     assert_eq!(retry(json!({"error": {"code": "429"}})), Retry::WithBackoff);
     assert_eq!(
@@ -53,7 +57,7 @@ fn an_error_inside_a_200_is_read_by_its_own_code() {
         Retry::WithBackoff
     );
     for none in [json!(null), json!(false), json!("")] {
-        assert!(openai::read(&json!({"error": none, "choices": [{"message": {"content": "fine"}}]})).is_ok());
+        assert!(completions::read(&json!({"error": none, "choices": [{"message": {"content": "fine"}}]})).is_ok());
     }
 }
 
@@ -66,7 +70,7 @@ fn a_body_with_no_whole_completion_is_retried_and_not_scored() {
         json!("ok"),
     ] {
         assert_eq!(
-            failure(openai::read(&body)),
+            failure(completions::read(&body)),
             (Cause::Malformed, Retry::WithBackoff),
             "{body}"
         );
@@ -159,16 +163,16 @@ fn cached_tokens_count_once_and_tokens_that_are_not_reported_are_not_zero() {
         output_tokens: 4,
     });
     assert_eq!(
-        openai::read(&json!({"choices": [{"message": {}}], "usage": usage}))
+        completions::read(&json!({"choices": [{"message": {}}], "usage": usage}))
             .unwrap()
             .usage,
         expected
     );
     assert_eq!(
-        anthropic::usage(&json!({"input_tokens": 10, "cache_read_input_tokens": 80, "output_tokens": 4})),
+        usage::read(&json!({"input_tokens": 10, "cache_read_input_tokens": 80, "output_tokens": 4})),
         expected
     );
-    assert_eq!(anthropic::usage(&json!({"input_tokens": 10})), None);
+    assert_eq!(usage::read(&json!({"input_tokens": 10})), None);
 }
 
 #[test]
@@ -284,12 +288,13 @@ fn any_body_is_a_failure_or_a_reply_that_can_be_stored_and_read_back() {
         };
         let text = String::from_utf8_lossy(&bytes);
         let results = [
-            openai::read(&body),
+            completions::read(&body),
             anthropic::read(&body),
             json_reply::read_at(&body, "/content/0/text"),
             json_reply::read(body.clone(), &["text"]),
             claude::read(true, &text),
-            Err(Failure::from_status(429, &text)),
+            read_failing_status(400, &text),
+            responses::read(&body),
         ];
         for reply in results.into_iter().flatten() {
             assert_eq!(

@@ -2,18 +2,17 @@
 
 use itertools::Itertools;
 
-use crate::endpoint::Input;
 use crate::error::Result;
 use crate::notice::PlanNotice;
 use crate::prereg::{Plan, Track, TrackArm};
 use crate::seal::Items;
+use crate::trial::Item;
 
 /// Arms that set something which never reaches a program that reads only the prompt.
-pub(super) fn dropped_input(plan: &Plan, track: &Track, has_history: bool) -> Vec<PlanNotice> {
+pub(super) fn dropped_input(plan: &Plan, track: &Track, first: &Item) -> Vec<PlanNotice> {
     let mut warnings = Vec::new();
     for asked in &track.arms {
-        let command = plan.endpoints[&asked.endpoint].command();
-        if command.is_none_or(|command| command.input != Input::Text) {
+        if !plan.endpoints[&asked.endpoint].reads_prompt_only() {
             continue;
         }
         let arm = &plan.arms[&asked.name];
@@ -21,7 +20,10 @@ pub(super) fn dropped_input(plan: &Plan, track: &Track, has_history: bool) -> Ve
             ("system", arm.system.is_some()),
             ("model", arm.model.is_some()),
             ("params", !arm.params.is_empty()),
-            ("history", has_history),
+            ("tools", plan.tools_of(asked).is_some()),
+            ("history", first.has_history()),
+            ("turns", !first.turns().is_empty()),
+            ("attach", !first.attachments().is_empty()),
         ];
         if let Some((key, _)) = keys.into_iter().find(|(_, is_set)| *is_set) {
             warnings.push(PlanNotice::InputDropped {
@@ -54,7 +56,7 @@ pub(super) fn identical(plan: &Plan, track: &Track, items: &Items) -> Result<Vec
         }
         let item = item?;
         let payload = |arm: &TrackArm| {
-            let request = plan.arms[&arm.name].request(&item, 0).ok()?;
+            let request = plan.request(arm, &item, &[], 0).ok()?;
             Some(plan.endpoints[&arm.endpoint].payload(&request))
         };
         let payloads: Vec<_> = arms.iter().map(payload).collect();

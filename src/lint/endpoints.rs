@@ -1,6 +1,6 @@
 //! Endpoints whose replies cannot be trusted, or cannot be counted against the budget.
 
-use crate::endpoint::{Endpoint, Output};
+use crate::endpoint::Endpoint;
 use crate::notice::PlanNotice;
 use crate::prereg::Plan;
 
@@ -38,5 +38,5 @@ pub(super) fn unmeasurable_budget(plan: &Plan) -> Vec<PlanNotice> {
 }
 
 fn may_report_usd(endpoint: &Endpoint) -> bool {
-    endpoint.chat().is_none() && endpoint.command().is_none_or(|command| command.output != Output::Text)
+    !endpoint.is_model_api() && !endpoint.gives_text_only()
 }

@@ -15,11 +15,13 @@ pub fn review(root: &Root, plan: &Plan, drawn: &Items) -> Result<Vec<Notice>> {
     warnings.extend(endpoints::claude_in_text_mode(plan));
     for track in &plan.tracks {
         let first = drawn.read(&track.name)?.next().transpose()?;
-        let has_history = first.is_some_and(|item| item.columns.contains_key("history"));
-        warnings.extend(arms::dropped_input(plan, track, has_history));
+        if let Some(first) = &first {
+            warnings.extend(arms::dropped_input(plan, track, first));
+        }
+        let is_shown_without_a_template = first.is_some_and(|item| item.has_history() || !item.attachments().is_empty());
         if plan.design.is_paired() {
             warnings.extend(arms::identical(plan, track, drawn)?);
-            if !has_history {
+            if !is_shown_without_a_template {
                 warnings.extend(arms::ignoring_items(plan, track));
             }
         }

@@ -5,6 +5,7 @@ mod definition;
 mod included;
 mod measure;
 mod plan;
+mod request;
 mod root;
 mod rule;
 mod snapshot;

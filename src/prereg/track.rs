@@ -7,7 +7,7 @@ use super::plan::check_name;
 use super::written::{Seeds, WrittenTrack};
 use crate::design::{Arm, OwnTrack};
 use crate::diagnostic::Diagnostic;
-use crate::endpoint::{Chat, Command, Endpoint};
+use crate::endpoint::{Command, Endpoint};
 use crate::score::{Scale, Scorer};
 use crate::setting::Price;
 use crate::suite::{Cohort, Suite};
@@ -243,9 +243,9 @@ impl TrackArm {
                     .under(["endpoints"]),
             });
         };
-        if endpoint.chat().is_some() {
-            Chat::check_params(&arm.params).map_err(|e| e.under(["arms", name, "params"]))?;
-        }
+        endpoint
+            .check_params(&arm.params)
+            .map_err(|e| e.under(["arms", name, "params"]))?;
         let price = arm.price.or(endpoint.price.filter(|_| arm.model.is_none()));
         Ok(Self {
             name: name.to_owned(),

@@ -3,19 +3,23 @@
 mod attachment;
 pub mod column;
 mod item;
+mod message;
 mod outcome;
 mod reply;
 mod request;
 mod switch;
 mod template;
+mod tool;
 
 pub use attachment::{Attachment, MediaType};
 pub use item::{Item, stratum_key};
+pub use message::{Message, Part};
 pub use outcome::{Cause, Outcome, Void};
 pub use reply::{Reply, ToolCall, Usage};
-pub use request::{Message, Request};
+pub use request::Request;
 pub use switch::{Switch, Switches};
 pub use template::Template;
+pub use tool::Tool;
 
 /// A JSON object, in the order it was written.
 pub type Fields = serde_json::Map<String, serde_json::Value>;

@@ -26,6 +26,12 @@ pub struct Reply {
     /// The reply ended at a token limit.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub cut_off: bool,
+    /// The provider filtered the prompt or the reply. Any partial text has been dropped, so there is no answer.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub filtered: bool,
+    /// A secret was struck from it after it was scored.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub redacted: bool,
     /// The other fields of a JSON reply, for scorers and designs.
     #[serde(skip_serializing_if = "Fields::is_empty")]
     pub fields: Fields,
