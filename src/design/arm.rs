@@ -164,7 +164,10 @@ mod tests {
     }
 
     fn chat(turns: &[(&str, &str)]) -> serde_json::Value {
-        turns.iter().map(|(role, text)| json!(Message::new(role, text))).collect()
+        turns
+            .iter()
+            .map(|(role, text)| json!(Message::new(role, text)))
+            .collect()
     }
 
     #[test]
@@ -175,7 +178,12 @@ mod tests {
             .with(column::TURNS, json!(["Hi", "Help", "Bye"]));
         let arm = arm(json!({"prompt": "> {{ question }}"}));
         let request = arm.request_after(&item, &[Reply::from_text("Hello")], 0).unwrap();
-        let expected = [("system", "Be kind."), ("user", "> Hi"), ("assistant", "Hello"), ("user", "> Help")];
+        let expected = [
+            ("system", "Be kind."),
+            ("user", "> Hi"),
+            ("assistant", "Hello"),
+            ("user", "> Help"),
+        ];
         assert_eq!(json!(request.messages), chat(&expected));
         assert_eq!(request.prompt, "> Help");
         assert_eq!(request.first_prompt, 1);

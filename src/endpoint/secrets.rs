@@ -56,9 +56,15 @@ impl Secrets {
 
     /// These, and the keys in the environment of a program that is also given `own_env`.
     pub(super) fn for_program(&self, own_env: &IndexMap<String, String>) -> Self {
-        let inherited = std::env::vars_os()
-            .map(|(name, value)| (name.to_string_lossy().into_owned(), value.to_string_lossy().into_owned()));
-        let keys = inherited.chain(own_env.clone()).filter(|(name, _)| names_a_secret(name));
+        let inherited = std::env::vars_os().map(|(name, value)| {
+            (
+                name.to_string_lossy().into_owned(),
+                value.to_string_lossy().into_owned(),
+            )
+        });
+        let keys = inherited
+            .chain(own_env.clone())
+            .filter(|(name, _)| names_a_secret(name));
         self.clone().and(keys.map(|(_, value)| value.trim().to_owned()))
     }
 
@@ -176,7 +182,9 @@ fn header_variables(headers: &IndexMap<String, String>) -> impl Iterator<Item = 
 }
 
 fn proxy_credentials() -> Vec<String> {
-    let names = PROXY_VARIABLES.iter().flat_map(|name| [name.to_string(), name.to_lowercase()]);
+    let names = PROXY_VARIABLES
+        .iter()
+        .flat_map(|name| [name.to_string(), name.to_lowercase()]);
     let proxies = names.filter_map(|name| Url::parse(&std::env::var(name).ok()?).ok());
     proxies.flat_map(|proxy| address::credentials(&proxy)).collect()
 }

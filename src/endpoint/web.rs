@@ -113,9 +113,8 @@ impl Web {
     fn connection_failure(&self, error: reqwest::Error) -> Failure {
         let error = error.without_url();
         let detail = format!("{}: {}", self.written, root_cause(&error));
-        let is_untrusted = |cause: &(dyn Error + 'static)| {
-            matches!(cause.downcast_ref(), Some(rustls::Error::InvalidCertificate(_)))
-        };
+        let is_untrusted =
+            |cause: &(dyn Error + 'static)| matches!(cause.downcast_ref(), Some(rustls::Error::InvalidCertificate(_)));
         if causes(&error).any(is_untrusted) {
             Failure::permanent(Cause::Connection, detail).followed_by("(SSL_CERT_FILE can name your CA's certificate)")
         } else {
@@ -126,7 +125,10 @@ impl Web {
 
 fn build_client(headers: HeaderMap, uses_tls: bool, connect_timeout: Duration) -> Result<reqwest::Client, Diagnostic> {
     // A second endpoint finds the provider installed already, which is no fault.
-    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds much faster than aws-lc")]
+    #[expect(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but builds much faster than aws-lc"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let mut builder = reqwest::Client::builder()
         .user_agent(concat!("bench/", env!("CARGO_PKG_VERSION")))

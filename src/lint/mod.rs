@@ -18,7 +18,8 @@ pub fn review(root: &Root, plan: &Plan, drawn: &Items) -> Result<Vec<Notice>> {
         if let Some(first) = &first {
             warnings.extend(arms::dropped_input(plan, track, first));
         }
-        let is_shown_without_a_template = first.is_some_and(|item| item.has_history() || !item.attachments().is_empty());
+        let is_shown_without_a_template =
+            first.is_some_and(|item| item.has_history() || !item.attachments().is_empty());
         if plan.design.is_paired() {
             warnings.extend(arms::identical(plan, track, drawn)?);
             if !is_shown_without_a_template {

@@ -38,7 +38,11 @@ impl Tool {
                 ("parameters" | "input_schema", Value::Object(_)) => tool.parameters = Some(value.clone()),
                 ("strict", Value::Bool(strict)) => tool.strict = Some(*strict),
                 ("type", _) if value == "function" => {}
-                ("type", _) => return Err(format!("has the type {value}, but a provider's own tools go in `params`")),
+                ("type", _) => {
+                    return Err(format!(
+                        "has the type {value}, but a provider's own tools go in `params`"
+                    ));
+                }
                 ("name" | "description", _) => return Err(format!("has a `{key}` that is not a text")),
                 ("parameters" | "input_schema", _) => return Err(format!("has `{key}` that is not a JSON Schema")),
                 ("strict", _) => return Err("has a `strict` that is neither true nor false".to_owned()),

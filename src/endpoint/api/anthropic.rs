@@ -61,7 +61,11 @@ fn blocks(parts: &[Part<'_>], encode: Encode<'_>) -> Result<Vec<Value>, Failure>
             Part::Text(text) => json!({"type": "text", "text": text}),
             Part::Block(block) => translate_block(block),
             Part::Attachment(attachment) => {
-                let kind = if attachment.media_type.is_image() { "image" } else { "document" };
+                let kind = if attachment.media_type.is_image() {
+                    "image"
+                } else {
+                    "document"
+                };
                 json!({"type": kind, "source": base64_source(attachment.media_type.name(), &encode(attachment)?)})
             }
             Part::ToolCall { id, name, arguments } => {

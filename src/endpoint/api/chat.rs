@@ -57,7 +57,10 @@ impl Chat {
     pub fn check(&self, protocol: Protocol) -> Result<(), Diagnostic> {
         address::check(&self.base_url).map_err(|e| e.under(["base_url"]))?;
         if protocol == Protocol::Anthropic && self.api.is_some() {
-            let mistake = Diagnostic::new("`api` chooses between OpenAI's APIs", "remove it, or use `kind: openai`");
+            let mistake = Diagnostic::new(
+                "`api` chooses between OpenAI's APIs",
+                "remove it, or use `kind: openai`",
+            );
             return Err(mistake.under(["api"]));
         }
         if self.api_key_env.as_deref().is_some_and(|name| !is_variable_name(name)) {

@@ -73,7 +73,10 @@ pub fn read(body: &Value) -> Result<Reply, Failure> {
     let has_content = matches!(said(message), Value::Null | Value::String(_) | Value::Array(_));
     let failure = if error.is_some() {
         error
-    } else if matches!(finish_reason, "error" | "insufficient_system_resource" | "aborted" | "abort") {
+    } else if matches!(
+        finish_reason,
+        "error" | "insufficient_system_resource" | "aborted" | "abort"
+    ) {
         let detail = format!("the completion ended with `{finish_reason}`");
         Some(Failure::transient(Cause::Service, detail))
     } else if !message.is_object() || !has_content {

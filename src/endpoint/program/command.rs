@@ -61,11 +61,13 @@ const WRAPPERS: [&str; 7] = ["sh", "bash", "zsh", "env", "timeout", "nice", "npx
 
 impl Command {
     pub fn input(&self) -> Input {
-        self.input.unwrap_or(if self.worker { Input::Json } else { Input::Text })
+        self.input
+            .unwrap_or(if self.worker { Input::Json } else { Input::Text })
     }
 
     pub fn output(&self) -> Output {
-        self.output.unwrap_or(if self.worker { Output::Json } else { Output::Text })
+        self.output
+            .unwrap_or(if self.worker { Output::Json } else { Output::Text })
     }
 
     pub fn reads_prompt_only(&self) -> bool {
@@ -143,7 +145,9 @@ impl Command {
                 ended.status.to_string()
             };
             let stderr = ended.stderr.text();
-            let said = [stderr.as_str(), stdout.trim()].into_iter().find(|text| !text.is_empty());
+            let said = [stderr.as_str(), stdout.trim()]
+                .into_iter()
+                .find(|text| !text.is_empty());
             let failure = Failure::permanent(Cause::Command, format!("{how}:"));
             return Err(failure.followed_by(said.unwrap_or("it printed nothing")));
         }

@@ -37,7 +37,10 @@ impl Launcher {
         }
         command.envs(&self.env);
         command.envs(switches.iter().map(|(name, value)| (name, value.env())));
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 }

@@ -299,7 +299,8 @@ impl Lines {
 /// Tells a reply whose `id` is wrong or missing from a line of a JSON log, which has fields such as `level`.
 fn looks_like_a_reply(object: &Value, fields: &[&str]) -> bool {
     let has_answer = fields.iter().any(|field| object.get(field).is_some());
-    let is_reply_field = |name: &String| fields.contains(&name.as_str()) || json_reply::OWN_FIELDS.contains(&name.as_str());
+    let is_reply_field =
+        |name: &String| fields.contains(&name.as_str()) || json_reply::OWN_FIELDS.contains(&name.as_str());
     let has_no_other_field = object.as_object().is_some_and(|all| all.keys().all(is_reply_field));
     has_answer && (object.get("id").is_some() || has_no_other_field)
 }
