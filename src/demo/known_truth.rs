@@ -29,11 +29,7 @@ fn exposure_finds_the_current_and_the_stale_notes() {
     let design: Exposure = example("EXPOSURE");
     let mut questions = Vec::new();
     let file = &root().join("suites/ports.csv");
-    let table = Table {
-        file,
-        encoding: None,
-        expected: &["question"],
-    };
+    let table = Table::new(file, &["question"]);
     table
         .each_row(|row| {
             questions.push(Item { columns: row.cells });

@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::ScoreRow;
 use crate::diagnostic::Diagnostic;
 use crate::table::{Row, Table, cell_text, column_name, is_blank, number};
+use crate::trial::column::{CLUSTER, STRATUM};
 use crate::words::shorten;
 
 /// The rows of all `files`. An arm or an item may be spread over several.
@@ -42,11 +43,8 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn file(&mut self, file: &Path) -> Result<(), Diagnostic> {
         let (mut columns, mut marks) = (IndexSet::new(), DecimalMarks::default());
-        let table = Table {
-            file,
-            encoding: None,
-            expected: &["item", "arm", self.column, "cluster", "stratum"],
-        };
+        let expected = ["item", "arm", self.column, CLUSTER, STRATUM];
+        let table = Table::new(file, &expected);
         table.each_row_with_nulls(|row| {
             if row.cells.values().all(is_blank) {
                 return Ok(());

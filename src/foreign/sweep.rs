@@ -95,12 +95,7 @@ fn sweep_table(file: &Path, head: &str, field: &str) -> Result<Option<Swept>, Di
         voids: Vec::new(),
         started: None,
     };
-    let read = Table {
-        file,
-        encoding: None,
-        expected: &[field, "id", "item"],
-    }
-    .each_row_with_nulls(|row| {
+    let read = Table::new(file, &[field, "id", "item"]).each_row_with_nulls(|row| {
         let Some(verdict) = row.cells.get(field) else {
             return Ok(());
         };

@@ -52,12 +52,7 @@ impl GraphSource {
         let links = match self {
             Self::File(file) => {
                 let mut links = Vec::new();
-                Table {
-                    file: &root.join(file),
-                    encoding: None,
-                    expected: COLUMNS,
-                }
-                .each_row(|row| link(&row.cells).map(|link| links.push(link)))?;
+                Table::new(&root.join(file), COLUMNS).each_row(|row| link(&row.cells).map(|link| links.push(link)))?;
                 links
             }
             Self::Database(Database { sqlite, query }) => {

@@ -23,8 +23,9 @@ use crate::trial::column::ANSWER;
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Questions {
-    /// A CSV, TSV, JSONL, JSON or YAML file, relative to the root. Its columns are `id`, `question`, `answer`,
-    /// `history`, `cluster`, `stratum` and any others; only what is read is required.
+    /// A CSV, TSV, JSONL, JSON or YAML file, plain or gzipped, or a Parquet or Excel file, relative to the root. Its
+    /// columns are `id`, `question`, `answer`, `history`, `cluster`, `stratum` and any others; only what is read is
+    /// required.
     pub file: PathBuf,
     /// A separate file of the same form for dev runs. They then never read `file`.
     pub dev_file: Option<PathBuf>,
@@ -34,6 +35,12 @@ pub struct Questions {
     columns: IndexMap<String, String>,
     /// The file's encoding, such as `windows-1252`. The default is UTF-8, or what a byte-order mark says.
     encoding: Option<String>,
+    /// The names of the columns, for a CSV, TSV or Excel file that has no header row.
+    header: Option<Vec<String>>,
+    /// The sheet of an Excel file; the first unless given.
+    sheet: Option<String>,
+    /// A JSON pointer to the list of rows, such as `/test`, for a JSON file that has several lists.
+    rows: Option<String>,
     /// The column that lists the user's turns. Each item is then a conversation, and each turn is its `question`.
     turns: Option<String>,
     /// The column that names a PNG, JPEG, WebP, GIF or PDF file, or a list of them, relative to the question file.

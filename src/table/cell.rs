@@ -41,3 +41,24 @@ pub fn cell_text(cell: &Value) -> Option<String> {
         _ => None,
     }
 }
+
+/// A cell's text with LF for each line end, so that it is the same whichever system saved the file.
+pub(super) fn with_line_feeds(cell: &str) -> String {
+    if cell.contains('\r') {
+        cell.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        cell.to_owned()
+    }
+}
+
+/// A value as a cell: a number becomes text, also as an entry of a list. Deeper numbers stay numbers.
+pub(super) fn with_numbers_as_text(value: Value) -> Value {
+    let as_text = |value: Value| match value {
+        Value::Number(number) => number.to_string().into(),
+        other => other,
+    };
+    match value {
+        Value::Array(entries) => entries.into_iter().map(as_text).collect(),
+        single => as_text(single),
+    }
+}

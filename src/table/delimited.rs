@@ -1,20 +1,18 @@
 //! CSV and TSV, as spreadsheets save them and as people type them.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
-use std::rc::Rc;
 
 use csv::{ReaderBuilder, StringRecord};
+use itertools::Itertools;
 
-use super::rows::{Visit, check_size, named_twice};
-use super::text::Lines;
-use super::{Row, column_name};
+use super::cell::with_line_feeds;
+use super::header::{HEAD_ROWS, Header, Likeness};
+use super::row::{Visit, check_size};
+use super::text::{Text, line_ends};
 use crate::diagnostic::Diagnostic;
-use crate::words::shorten;
+use crate::words::{count, shorten};
 
-/// How far down the header is looked for.
-const HEAD_ROWS: usize = 50;
-const HEAD_BYTES: usize = 1 << 20;
+const DELIMITERS: [u8; 4] = *b",;\t|";
 
 const QUOTING: &str = "put double quotes around the whole cell, and write each quote inside it twice";
 
@@ -25,78 +23,75 @@ struct Record<'a> {
     cells: StringRecord,
 }
 
-/// `usual` is the delimiter that the file's extension suggests.
-pub(super) fn each_row(text: &str, usual: u8, expected: &[&str], visit: Visit) -> Result<(), Diagnostic> {
-    // The `csv` crate would skip a second byte-order mark without saying so.
-    let text = text.trim_start_matches('\u{feff}');
-    let Some((delimiter, header)) = find_header(text, usual, expected) else {
-        return Ok(());
-    };
-    let mut lines = Lines::new(text);
-    let mut rows = records(text, delimiter).skip_while(|record| record.offset < header);
-    let Some(header) = rows.next() else { return Ok(()) };
-    let names = header.names(lines.at(header.offset))?;
-    // Under a header typed as `id, question, answer`, the spaces around a cell are layout and not its text.
-    let is_spaced = names.len() > 1
-        && header
-            .cells
-            .iter()
-            .take(names.len())
-            .skip(1)
-            .all(|name| name.starts_with(' '));
-    let text_of = |cell: &str| with_line_feeds(if is_spaced { cell.trim_matches(' ') } else { cell });
-    let spellings: Rc<[String]> = header.cells.iter().map(str::to_owned).collect();
-    let mut first = None;
-    for record in rows {
-        // In a table of one column, `""` is a blank cell and not an empty row.
-        if names.len() > 1 && (record.filled() == 0 || record.repeats(&names)) {
-            continue;
-        }
-        let line = lines.at(record.offset);
-        record.check_quotes(line)?;
-        check_size(line, record.written.len())?;
-        record
-            .check_width(names.len(), *first.get_or_insert((line, record.cells.len())))
-            .map_err(|problem| {
-                let fix = format!(
-                    "give each row one cell per column; if a cell holds `{}`, {QUOTING}",
-                    delimiter.escape_ascii()
-                );
-                Diagnostic::new(problem, fix).at_line(line)
-            })?;
-        // A column with no name, such as a data frame's index, is one that nothing can read.
-        let named = names.iter().zip(&record.cells).filter(|(name, _)| !name.is_empty());
-        visit(Row {
-            line,
-            cells: named.map(|(name, cell)| (name.clone(), text_of(cell).into())).collect(),
-            spellings: Rc::clone(&spellings),
-        })?;
-    }
-    Ok(())
+struct Reader {
+    delimiter: u8,
+    /// `None` until the file's own header has been read.
+    header: Option<Header>,
+    /// Under a header typed as `id, question, answer`, the spaces around a cell are layout and not its text.
+    trims_cells: bool,
+    /// The line of the first row, and its number of cells.
+    first_row: Option<(usize, usize)>,
 }
 
-/// The delimiter and offset of the first row that names the most `expected` columns.
-fn find_header(text: &str, usual: u8, expected: &[&str]) -> Option<(u8, usize)> {
-    let start = text.len() - text.trim_start().len();
-    let head = &text[..text.floor_char_boundary(start + HEAD_BYTES)];
-    let candidates = [usual, b',', b';', b'\t', b'|'].into_iter().flat_map(|delimiter| {
-        let rows = records(head, delimiter)
-            .filter(|record| record.filled() > 0)
-            .take(HEAD_ROWS);
-        rows.map(move |record| (delimiter, record))
+/// `usual` is the delimiter that the file's extension suggests. `header` is given if the file has none.
+pub(super) fn each_row(
+    mut text: Text,
+    usual: u8,
+    header: Option<Header>,
+    expected: &[&str],
+    visit: Visit,
+) -> Result<(), Diagnostic> {
+    // The `csv` crate would skip a second byte-order mark without saying so.
+    text.skip(|c| matches!(c, '\u{feff}' | '\r' | '\n'))?;
+    let (delimiter, start) = match &header {
+        Some(header) => (delimiter_for(header, text.rest(), usual), 0),
+        None => match find_header(text.rest(), usual, expected) {
+            Some(found) => found,
+            None => return Ok(()),
+        },
+    };
+    text.advance(start);
+
+    let mut reader = Reader {
+        delimiter,
+        header,
+        trims_cells: false,
+        first_row: None,
+    };
+    loop {
+        let read = reader.read_window(&text, visit)?;
+        if text.reaches_end() {
+            return Ok(());
+        }
+        text.advance(read);
+        text.skip(|c| matches!(c, '\r' | '\n'))?;
+        text.widen()?;
+    }
+}
+
+/// The delimiter and offset of the row that looks most like the header.
+fn find_header(head: &str, usual: u8, expected: &[&str]) -> Option<(u8, usize)> {
+    let candidates = DELIMITERS.into_iter().flat_map(|delimiter| {
+        let rows = records(head, delimiter).filter(|record| !record.is_empty());
+        rows.take(HEAD_ROWS).map(move |record| (delimiter, record))
     });
-    let best = candidates.min_by_key(|(delimiter, record)| {
-        let names: HashSet<String> = record.cells.iter().map(column_name).collect();
-        let known = expected.iter().filter(|name| names.contains(**name)).count();
-        // A title fills one cell, and a row of empty cells holds nothing but some other delimiter.
-        let is_words = record.cells.iter().any(|cell| cell.contains(|c| !",;\t| ".contains(c)));
-        (
-            Reverse((known, is_words, record.filled() > 1)),
-            record.offset,
-            *delimiter != usual,
-        )
-    });
-    best.map(|(delimiter, record)| (delimiter, record.offset))
+    let (delimiter, header) = candidates.min_by_key(|(delimiter, record)| {
+        let likeness = Likeness::of(&record.cells.iter().collect_vec(), expected);
+        (Reverse(likeness), record.offset, *delimiter != usual)
+    })?;
+    Some((delimiter, header.offset))
+}
+
+/// The delimiter that splits the first row into one cell for each name of the header.
+fn delimiter_for(header: &Header, head: &str, usual: u8) -> u8 {
+    let fits = |delimiter: &u8| {
+        let first = records(head, *delimiter).next();
+        first.is_some_and(|record| record.cells.len() == header.names().len())
+    };
+    if header.names().len() == 1 {
+        return usual;
+    }
+    [usual].into_iter().chain(DELIMITERS).find(fits).unwrap_or(usual)
 }
 
 fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record<'_>> {
@@ -121,36 +116,57 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record<'_>> {
     })
 }
 
-impl Record<'_> {
-    fn filled(&self) -> usize {
-        self.cells.iter().filter(|cell| !cell.trim().is_empty()).count()
-    }
-
-    /// The header's names, up to the last that is not blank.
-    fn names(&self, line: usize) -> Result<Vec<String>, Diagnostic> {
-        self.check_quotes(line)?;
-        let mut names: Vec<String> = self.cells.iter().map(column_name).collect();
-        names.truncate(
-            names
-                .iter()
-                .rposition(|name| !name.is_empty())
-                .map_or(0, |last| last + 1),
-        );
-        let mut seen = HashSet::new();
-        match names.iter().find(|name| !name.is_empty() && !seen.insert(*name)) {
-            Some(name) => Err(named_twice(line, name)),
-            None => Ok(names),
+impl Reader {
+    /// Reads the records that are wholly in the window, and returns the number of bytes that they take.
+    fn read_window(&mut self, text: &Text, visit: Visit) -> Result<usize, Diagnostic> {
+        let window = text.rest();
+        let mut line = text.line();
+        let mut read = 0;
+        for record in records(window, self.delimiter) {
+            let end = record.offset + record.written.len();
+            if end == window.len() && !text.reaches_end() {
+                break;
+            }
+            line += line_ends(window, read..record.offset);
+            self.read_record(&record, line, visit)?;
+            line += line_ends(window, record.offset..end);
+            read = end;
         }
+        Ok(read)
     }
 
-    /// Joining two files leaves the second one's header among the rows.
-    fn repeats(&self, names: &[String]) -> bool {
-        self.cells.len() >= names.len()
-            && self
-                .cells
-                .iter()
-                .zip(names)
-                .all(|(cell, name)| column_name(cell) == *name)
+    fn read_record(&mut self, record: &Record<'_>, line: usize, visit: Visit) -> Result<(), Diagnostic> {
+        let cells = record.cells.iter().collect_vec();
+        let Some(header) = &self.header else {
+            record.check_quotes(line)?;
+            let header = Header::read(&cells, line)?;
+            let later_names = cells.get(1..header.names().len()).unwrap_or_default();
+            self.trims_cells = !later_names.is_empty() && later_names.iter().all(|name| name.starts_with(' '));
+            self.header = Some(header);
+            return Ok(());
+        };
+        if header.is_filler(&cells) {
+            return Ok(());
+        }
+        record.check_quotes(line)?;
+        check_size(line, record.written.len())?;
+        let first_row = *self.first_row.get_or_insert((line, cells.len()));
+        if let Some(problem) = record.wrong_width(header.names().len(), first_row) {
+            let delimiter = self.delimiter.escape_ascii();
+            let fix = format!("give each row one cell per column; if a cell holds `{delimiter}`, {QUOTING}");
+            return Err(Diagnostic::new(problem, fix).at_line(line));
+        }
+        let values = cells.into_iter().map(|cell| {
+            let cell = if self.trims_cells { cell.trim_matches(' ') } else { cell };
+            Some(with_line_feeds(cell).into())
+        });
+        visit(header.row(line, values))
+    }
+}
+
+impl Record<'_> {
+    fn is_empty(&self) -> bool {
+        self.cells.iter().all(|cell| cell.trim().is_empty())
     }
 
     /// The `csv` crate takes any quoting, so that one stray quote would drop characters or swallow the rows below.
@@ -173,35 +189,23 @@ impl Record<'_> {
             } else {
                 rest.get(cell.len()..).unwrap_or_default()
             };
+            // One more byte is the delimiter.
             rest = after.get(1..).unwrap_or_default();
         }
         Ok(())
     }
 
     /// Blank cells past the header are fine only if every row has them: in one row alone, they mean that cells moved.
-    fn check_width(&self, columns: usize, (first_line, first_width): (usize, usize)) -> Result<(), String> {
+    fn wrong_width(&self, columns: usize, (first_line, first_width): (usize, usize)) -> Option<String> {
         let width = self.cells.len();
-        let cells = if width == 1 {
-            "1 cell".to_owned()
-        } else {
-            format!("{width} cells")
-        };
-        if width < columns || self.cells.iter().skip(columns).any(|cell| !cell.trim().is_empty()) {
-            Err(format!("this row has {cells}, but the header names {columns}"))
+        let has_text_past_header = self.cells.iter().skip(columns).any(|cell| !cell.trim().is_empty());
+        let expected = if width < columns || has_text_past_header {
+            format!("the header names {columns}")
         } else if width != first_width {
-            Err(format!(
-                "this row has {cells}, but the one on line {first_line} has {first_width}"
-            ))
+            format!("the one on line {first_line} has {first_width}")
         } else {
-            Ok(())
-        }
-    }
-}
-
-fn with_line_feeds(cell: &str) -> String {
-    if cell.contains('\r') {
-        cell.replace("\r\n", "\n").replace('\r', "\n")
-    } else {
-        cell.to_owned()
+            return None;
+        };
+        Some(format!("this row has {}, but {expected}", count(width, "cell|s")))
     }
 }

@@ -1,160 +1,216 @@
-//! JSON Lines, and a JSON list of objects, one row at a time.
+//! JSON Lines, a JSON list of objects, or such a list inside a JSON object, one row at a time.
 
 use std::fmt;
-use std::sync::LazyLock;
 
-use regex::Regex;
-use serde::de::{MapAccess, Visitor};
+use itertools::Itertools;
+use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::Row;
-use super::rows::Visit;
-use super::text::Lines;
+use super::json_cursor::Cursor;
+use super::row::Visit;
+use super::text::Text;
 use crate::diagnostic::Diagnostic;
+use crate::words::{list, shorten};
 
 const SHAPE: &str = r#"write each row as an object, such as `{"question": "2 + 2?", "answer": "4"}`"#;
 
-pub(super) fn each_line(text: &str, visit: Visit) -> Result<(), Diagnostic> {
-    let mut cursor = Cursor::new(text);
-    if cursor.takes('[') {
-        cursor.list(visit)
-    } else {
-        cursor.objects(visit)
+/// How deep in an object the rows are looked for, and how many lists are noted for a message.
+const MOST_LEVELS: usize = 16;
+const MOST_LISTS: usize = 1000;
+
+pub(super) fn each_line(text: Text, visit: Visit) -> Result<(), Diagnostic> {
+    let mut cursor = Cursor::new(text)?;
+    if cursor.takes('[')? {
+        read_list(&mut cursor, visit)?;
+        return check_done(&cursor);
     }
+    while !cursor.is_done() {
+        visit(read_row(&mut cursor)?)?;
+    }
+    Ok(())
 }
 
-pub(super) fn each_entry(text: &str, visit: Visit) -> Result<(), Diagnostic> {
-    let mut cursor = Cursor::new(text);
-    if cursor.takes('[') {
-        return cursor.list(visit);
-    }
-    if cursor.is_done() {
+/// `pointer` says which list holds the rows. Without it, an object is read twice: first to find its one list.
+pub(super) fn each_entry(
+    open: &dyn Fn() -> Result<Text, Diagnostic>,
+    pointer: Option<&str>,
+    visit: Visit,
+) -> Result<(), Diagnostic> {
+    let pointer = match pointer {
+        Some(pointer) => pointer.to_owned(),
+        None => match find_rows(Cursor::new(open()?)?)? {
+            Some(pointer) => pointer,
+            None => return each_line(open()?, visit),
+        },
+    };
+    let mut walk = Walk::new(Cursor::new(open()?)?);
+    walk.wanted = Some((&pointer, visit));
+    walk.value("", 0)?;
+    check_done(&walk.cursor)?;
+    if walk.wanted.is_none() {
         return Ok(());
     }
-    // Many tools name their JSON Lines `.json`.
-    let first = cursor.row()?;
-    if cursor.is_done() {
-        return Err(Diagnostic::new(
-            "this file holds one object, not a list of rows",
-            "make the rows its outer list",
-        ));
-    }
-    visit(first)?;
-    cursor.objects(visit)
+    let fix = match walk.lists.as_slice() {
+        [] => format!("the file has no list of objects; {SHAPE}"),
+        lists => format!("set `rows` to one of: {}", list(lists, ", ")),
+    };
+    Err(Diagnostic::new(
+        format!("this file has no list at `{}`", shorten(&pointer, 80)),
+        fix,
+    ))
 }
 
-/// `text` with `null` for the bare `NaN` and `Infinity` that Python writes and JSON lacks. Strings stay as they are.
-pub fn nan_as_null(text: String) -> String {
-    static STRING_OR_TOKEN: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"?|NaN|-?Infinity"#).expect("the pattern is valid"));
-    if !text.contains("NaN") && !text.contains("Infinity") {
-        return text;
+/// The pointer to the rows, if the file is one object. `None` if it is a list, or JSON Lines under the name `.json`.
+fn find_rows(cursor: Cursor) -> Result<Option<String>, Diagnostic> {
+    if !cursor.is_at('{') {
+        return Ok(None);
     }
-    let (mut clean, mut copied) = (String::new(), 0);
-    for token in STRING_OR_TOKEN
-        .find_iter(&text)
-        .filter(|found| !found.as_str().starts_with('"'))
-    {
-        clean.extend([&text[copied..token.start()], "null"]);
-        copied = token.end();
+    let mut walk = Walk::new(cursor);
+    walk.value("", 0)?;
+    if !walk.cursor.is_done() {
+        return Ok(None);
     }
-    if copied == 0 { text } else { clean + &text[copied..] }
+    // A list further in, such as the authors in a block of metadata, does not compete with one at the top.
+    let outermost = walk
+        .lists
+        .into_iter()
+        .min_set_by_key(|pointer| pointer.matches('/').count());
+    match outermost.as_slice() {
+        [only] => Ok(Some(only.clone())),
+        [] => Err(Diagnostic::new(
+            "this file holds one object, with no list of rows in it",
+            format!("put the rows in a list, and {SHAPE}"),
+        )),
+        [first, ..] => Err(Diagnostic::new(
+            format!("this file has several lists of objects: {}", list(&outermost, ", ")),
+            format!("say in the suite which one holds the questions, as in `rows: {first}`"),
+        )),
+    }
 }
 
-struct Cursor<'a> {
-    text: &'a str,
-    /// What is left to read. It never starts with white space.
-    rest: &'a str,
-    lines: Lines<'a>,
+/// Goes through a JSON value, noting its lists of objects and reading the rows of the one that is wanted.
+struct Walk<'a> {
+    cursor: Cursor,
+    /// Pointers to the lists passed so far.
+    lists: Vec<String>,
+    /// The pointer to the rows and what to do with them, until they have been read.
+    wanted: Option<(&'a str, Visit<'a>)>,
 }
 
-impl<'a> Cursor<'a> {
-    fn new(text: &'a str) -> Self {
+impl Walk<'_> {
+    fn new(cursor: Cursor) -> Self {
         Self {
-            text,
-            rest: text.trim_start(),
-            lines: Lines::new(text),
+            cursor,
+            lists: Vec::new(),
+            wanted: None,
         }
     }
 
-    fn is_done(&self) -> bool {
-        self.rest.is_empty()
-    }
-
-    fn line(&mut self) -> usize {
-        self.lines.at(self.text.len() - self.rest.len())
-    }
-
-    fn skip(&mut self, bytes: usize) {
-        // Joining two files leaves the second one's byte-order mark between rows.
-        self.rest = self.rest[bytes..].trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-    }
-
-    fn takes(&mut self, mark: char) -> bool {
-        let found = self.rest.starts_with(mark);
-        if found {
-            self.skip(mark.len_utf8());
+    fn value(&mut self, pointer: &str, depth: usize) -> Result<(), Diagnostic> {
+        if depth < MOST_LEVELS && self.cursor.takes('{')? {
+            self.object(pointer, depth)
+        } else if depth < MOST_LEVELS && self.cursor.takes('[')? {
+            self.list(pointer, depth)
+        } else {
+            self.cursor.skip_value(not_json)
         }
-        found
     }
 
-    fn objects(&mut self, visit: Visit) -> Result<(), Diagnostic> {
-        while !self.is_done() {
-            visit(self.row()?)?;
+    fn object(&mut self, pointer: &str, depth: usize) -> Result<(), Diagnostic> {
+        while !self.cursor.takes('}')? {
+            let (key, _) = self.cursor.value::<String>(not_json)?;
+            if !self.cursor.takes(':')? {
+                return Err(not_json("expected `:`").at_line(self.cursor.line()));
+            }
+            let key = key.replace('~', "~0").replace('/', "~1");
+            self.value(&format!("{pointer}/{key}"), depth + 1)?;
+            self.take_comma_before('}')?;
         }
         Ok(())
     }
 
-    fn list(&mut self, visit: Visit) -> Result<(), Diagnostic> {
-        while !self.takes(']') {
-            visit(self.row()?)?;
-            if !self.takes(',') && !self.rest.starts_with(']') {
-                let fix = "put `,` between rows and `]` after the last";
-                return Err(Diagnostic::new("the list of rows breaks off here", fix).at_line(self.line()));
+    fn list(&mut self, pointer: &str, depth: usize) -> Result<(), Diagnostic> {
+        if let Some((_, visit)) = self.wanted.take_if(|(wanted, _)| *wanted == pointer) {
+            return read_list(&mut self.cursor, visit);
+        }
+        if self.cursor.is_at('{') && self.lists.len() < MOST_LISTS {
+            self.lists.push(pointer.to_owned());
+        }
+        let holds_rows = self
+            .wanted
+            .as_ref()
+            .is_some_and(|(wanted, _)| wanted.starts_with(&format!("{pointer}/")));
+        let mut index = 0;
+        while !self.cursor.takes(']')? {
+            if holds_rows {
+                self.value(&format!("{pointer}/{index}"), depth + 1)?;
+            } else {
+                self.cursor.skip_value(not_json)?;
             }
+            self.take_comma_before(']')?;
+            index += 1;
         }
-        if self.is_done() {
-            return Ok(());
-        }
-        Err(Diagnostic::new("there is text after the list of rows", "keep all rows in one list").at_line(self.line()))
+        Ok(())
     }
 
-    fn row(&mut self) -> Result<Row, Diagnostic> {
-        let line = self.line();
-        let mut stream = serde_json::Deserializer::from_str(self.rest).into_iter();
-        let Some(entries) = stream.next() else {
-            return Err(Diagnostic::new("the list of rows is not closed", "end it with `]`").at_line(line));
-        };
-        let Entries(entries) = entries.map_err(|error| invalid(&error).at_line(line))?;
-        let bytes = stream.byte_offset();
-        self.skip(bytes);
-        let cells: Result<Vec<_>, _> = entries.into_iter().map(|(key, raw)| Ok((key, cell(raw)?))).collect();
-        Row::keyed(line, bytes, cells.map_err(|error| invalid(&error).at_line(line))?)
+    fn take_comma_before(&mut self, end: char) -> Result<(), Diagnostic> {
+        if self.cursor.takes(',')? || self.cursor.is_at(end) {
+            return Ok(());
+        }
+        Err(not_json(&format!("expected `,` or `{end}`")).at_line(self.cursor.line()))
     }
 }
 
-fn invalid(error: &serde_json::Error) -> Diagnostic {
-    // The parser counts lines from the row's start, which would contradict the line that is shown.
-    let message = error.to_string();
-    let cause = message
-        .rsplit_once(" at line ")
-        .map_or(message.as_str(), |(cause, _)| cause);
+fn not_json(cause: &str) -> Diagnostic {
+    let problem = format!("the value that starts here is not valid JSON: {cause}");
     Diagnostic::new(
-        format!("the row that starts here is not a valid JSON object: {cause}"),
-        SHAPE,
+        problem,
+        "correct it; if the file is cut short, download or save it again",
     )
 }
 
+/// Reads the rows of a list whose `[` has been passed.
+fn read_list(cursor: &mut Cursor, visit: Visit) -> Result<(), Diagnostic> {
+    while !cursor.takes(']')? {
+        if cursor.is_done() {
+            return Err(Diagnostic::new("the list of rows is not closed", "end it with `]`").at_line(cursor.line()));
+        }
+        visit(read_row(cursor)?)?;
+        if !cursor.takes(',')? && !cursor.is_at(']') {
+            let fix = "put `,` between rows and `]` after the last";
+            return Err(Diagnostic::new("the list of rows breaks off here", fix).at_line(cursor.line()));
+        }
+    }
+    Ok(())
+}
+
+fn check_done(cursor: &Cursor) -> Result<(), Diagnostic> {
+    if cursor.is_done() {
+        return Ok(());
+    }
+    Err(Diagnostic::new("there is text after the list of rows", "keep all rows in one list").at_line(cursor.line()))
+}
+
+fn read_row(cursor: &mut Cursor) -> Result<Row, Diagnostic> {
+    let line = cursor.line();
+    let invalid = |cause: &str| {
+        let problem = format!("the row that starts here is not a valid JSON object: {cause}");
+        Diagnostic::new(problem, SHAPE)
+    };
+    let (Entries(entries), bytes) = cursor.value(invalid)?;
+    Row::keyed(line, bytes, entries)
+}
+
+/// A number keeps its spelling, also as an entry of a list: `1.10` is not `1.1`.
 fn cell(raw: &RawValue) -> serde_json::Result<Value> {
     if !raw.get().starts_with('[') {
         return spelled(raw);
     }
-    serde_json::from_str::<Vec<&RawValue>>(raw.get())?
-        .into_iter()
-        .map(spelled)
-        .collect()
+    let entries: Vec<&RawValue> = serde_json::from_str(raw.get())?;
+    entries.into_iter().map(spelled).collect()
 }
 
 fn spelled(raw: &RawValue) -> serde_json::Result<Value> {
@@ -166,16 +222,16 @@ fn spelled(raw: &RawValue) -> serde_json::Result<Value> {
     }
 }
 
-/// An object's keys and the text of its values. A map would hide a repeated key.
-struct Entries<'a>(Vec<(String, &'a RawValue)>);
+/// An object's keys and cells. A map would hide a repeated key.
+struct Entries(Vec<(String, Value)>);
 
-impl<'de> Deserialize<'de> for Entries<'de> {
+impl<'de> Deserialize<'de> for Entries {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Entries(Vec::new()))
+        deserializer.deserialize_map(Self(Vec::new()))
     }
 }
 
-impl<'de> Visitor<'de> for Entries<'de> {
+impl<'de> Visitor<'de> for Entries {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -183,8 +239,8 @@ impl<'de> Visitor<'de> for Entries<'de> {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(entry) = map.next_entry()? {
-            self.0.push(entry);
+        while let Some((key, raw)) = map.next_entry::<String, &RawValue>()? {
+            self.0.push((key, cell(raw).map_err(A::Error::custom)?));
         }
         Ok(self)
     }

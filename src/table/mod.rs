@@ -1,13 +1,22 @@
-//! Users' files: CSV, TSV, JSON, JSONL and YAML become rows.
+//! Users' files as rows: CSV, TSV, JSON, JSONL and YAML, each plain or gzipped, and Parquet and Excel.
 
 mod cell;
 mod delimited;
+mod format;
+mod header;
+mod json_cursor;
 mod json_rows;
-mod rows;
+mod packed;
+mod parquet_rows;
+mod row;
+#[cfg(test)]
+mod tests;
 mod text;
+mod workbook;
 mod yaml_rows;
 
 pub use cell::{cell_text, column_name, is_blank, number};
-pub use json_rows::nan_as_null;
-pub use rows::{Row, Table};
+pub use format::Table;
+pub use json_cursor::nan_as_null;
+pub use row::Row;
 pub use text::read_text;

@@ -5,8 +5,8 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::Row;
-use super::rows::Visit;
-use super::text::Lines;
+use super::row::Visit;
+use super::text::line_ends;
 use crate::diagnostic::Diagnostic;
 use crate::yaml::{Document, Node, Shape};
 
@@ -19,9 +19,12 @@ pub(super) fn each_entry(file: &Path, text: String, visit: Visit) -> Result<(), 
         Shape::Scalar { value: Value::Null, .. } => return Ok(()),
         _ => return Err(Diagnostic::new("this file is not a list of rows", SHAPE)),
     };
-    let mut lines = Lines::new(&document.source);
+    let mut line = 1;
+    let mut counted = 0;
     for node in nodes {
-        let line = lines.at(node.span.start);
+        // A row that is an alias starts where its anchor is, further up. It gets the line of the row before it.
+        line += line_ends(&document.source, counted..node.span.start);
+        counted = counted.max(node.span.start);
         match &node.shape {
             Shape::Map(entries) => {
                 let cells = entries.iter().map(|entry| (&entry.key, cell(&entry.value)));

@@ -132,9 +132,8 @@ impl Exposure {
         let mut pool = Vec::new();
         let mut lines = HashMap::new();
         Table {
-            file,
             encoding: self.encoding.as_deref(),
-            expected: &["id", "text"],
+            ..Table::new(file, &["id", "text"])
         }
         .each_row(|row| {
             let refuse = |problem: String, fix| Err(Diagnostic::new(problem, fix));

@@ -3,10 +3,12 @@
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, SystemTime};
 
+use regex::Regex;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
@@ -100,7 +102,8 @@ fn copy_unchanged(file: &Path, copy: &Path) -> io::Result<bool> {
 
 /// A file's time is coarse, so this includes its header, which holds a counter or a salt for each transaction.
 fn stamp(file: &Path) -> io::Result<(SystemTime, u64, Vec<u8>)> {
-    let (about, mut header) = (fs::metadata(file)?, Vec::new());
+    let about = fs::metadata(file)?;
+    let mut header = Vec::new();
     File::open(file)?.take(100).read_to_end(&mut header)?;
     Ok((about.modified()?, about.len(), header))
 }
@@ -116,7 +119,7 @@ fn select(file: &Path, flags: OpenFlags, query: &str) -> Result<Vec<Link>, Failu
         }
     });
 
-    let mut statement = database.prepare(query)?;
+    let mut statement = database.prepare(&with_strict_columns(query))?;
     if statement.column_count() == 0 || !statement.readonly() {
         return Err(Diagnostic::new("the graph's `query` must only read rows", "write it as one `SELECT`").into());
     }
@@ -129,7 +132,8 @@ fn select(file: &Path, flags: OpenFlags, query: &str) -> Result<Vec<Link>, Failu
         let fix = r#"name the columns in a `query`, such as: SELECT cause AS "from", effect AS "to" FROM edges"#;
         return Err(Diagnostic::new(problem, fix).into());
     }
-    let (mut rows, mut links) = (statement.query([])?, Vec::new());
+    let mut rows = statement.query([])?;
+    let mut links = Vec::new();
     for number in 1..=MOST_ROWS + 1 {
         let Some(row) = rows.next()? else { return Ok(links) };
         let in_row = |problem: &str, fix: &str| Diagnostic::new(format!("row {number} of the query: {problem}"), fix);
@@ -156,6 +160,37 @@ fn select(file: &Path, flags: OpenFlags, query: &str) -> Result<Vec<Link>, Failu
     Err(Diagnostic::new(problem, "narrow it with `WHERE`").into())
 }
 
+/// The query with backticks in place of the double quotes in its select lists.
+///
+/// SQLite reads a double-quoted word that names no column as a string, so a misspelt column would fill every row with
+/// its own name. A word in backticks is always a column. Queries rely on `k = "x"` being a string, so that stays.
+fn with_strict_columns(query: &str) -> String {
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+        let token = r#"(?s)"(?:[^"]|"")*"|'[^']*'|`[^`]*`|\[[^\]]*\]|--[^\n]*|/\*.*?\*/|\w+|\s+|."#;
+        Regex::new(token).expect("a fixed pattern is valid")
+    });
+    let mut strict = String::new();
+    let mut is_in_select_list = false;
+    let mut outside_parentheses = Vec::new();
+    for token in TOKEN.find_iter(query).map(|found| found.as_str()) {
+        match token.to_ascii_uppercase().as_str() {
+            "SELECT" => is_in_select_list = true,
+            "FROM" | "WHERE" | "VALUES" => is_in_select_list = false,
+            "(" => outside_parentheses.push(is_in_select_list),
+            ")" => is_in_select_list = outside_parentheses.pop().unwrap_or_default(),
+            _ => {}
+        }
+        let quoted = token.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        match quoted {
+            Some(name) if is_in_select_list && !strict.trim_end().ends_with('=') => {
+                strict.extend(["`", &name.replace("\"\"", "\"").replace('`', "``"), "`"]);
+            }
+            _ => strict += token,
+        }
+    }
+    strict
+}
+
 fn explain(failure: Failure) -> Diagnostic {
     let error = match failure {
         Failure::Mistake(mistake) => return mistake,
@@ -173,7 +208,8 @@ fn explain(failure: Failure) -> Diagnostic {
         _ => Diagnostic::new(
             format!("the query failed: {error}"),
             format!(
-                r#"give one `query` that selects "from" and "to", in double quotes; the default is {DEFAULT_QUERY}"#
+                "give one `query` that selects \"from\" and \"to\", with double quotes for columns and single quotes \
+                 for text; the default is {DEFAULT_QUERY}"
             ),
         ),
     }

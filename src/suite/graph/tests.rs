@@ -84,6 +84,14 @@ fn a_mistake_in_a_query_is_named_and_changes_nothing() {
             r#"SELECT "from", vector AS "to" FROM causal_edges"#,
             "`to` is not UTF-8",
         ),
+        (
+            r#"SELECT "from", "too" AS "to" FROM causal_edges"#,
+            "no such column: too",
+        ),
+        (
+            r#"SELECT * FROM (SELECT lower("form") AS "from", "to" FROM causal_edges)"#,
+            "no such column: form",
+        ),
         ("DELETE FROM causal_edges RETURNING *", "must only read"),
         ("", "the query failed"),
     ] {
@@ -91,6 +99,16 @@ fn a_mistake_in_a_query_is_named_and_changes_nothing() {
         assert!(message.contains(problem) && message.contains("g.db"), "{message}");
     }
     assert_eq!(load(&folder, "g.db", None).unwrap(), expected());
+}
+
+#[test]
+fn text_in_double_quotes_still_works_in_a_condition() {
+    let query = r#"SELECT "from", "to", 'it''s "so"' AS source FROM causal_edges WHERE "from" IN ("a") AND "to" = "b""#;
+    let link = Link {
+        source: Some(r#"it's "so""#.into()),
+        ..Link::new("a", "b", Sign::Causes)
+    };
+    assert_eq!(load(&database(TABLE).0, "g.db", Some(query)).unwrap(), [link]);
 }
 
 #[test]

@@ -37,15 +37,19 @@ impl Questions {
         let expected = reader.expected_columns();
         let table = Table {
             file: &file,
-            encoding: self.encoding.as_deref(),
             expected: &expected.iter().map(String::as_str).collect_vec(),
+            encoding: self.encoding.as_deref(),
+            header: self.header.as_deref(),
+            sheet: self.sheet.as_deref(),
+            rows: self.rows.as_deref(),
         };
-        table.each_row_with_nulls(|row| {
+        let read = table.each_row_with_nulls(|row| {
             if row.cells.values().all(is_blank) {
                 return Ok(());
             }
             sink(reader.item(row)?)
-        })?;
+        });
+        read.map_err(|e| e.under(["suite"]))?;
 
         if reader.lines_by_id.is_empty() {
             let fix = "add a row for each question; in CSV or TSV, below a header row such as `question,answer`";

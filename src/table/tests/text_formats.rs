@@ -1,34 +1,11 @@
+//! CSV, TSV, JSON and YAML, as people save them.
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
-use crate::diagnostic::Diagnostic;
-use crate::table::{Row, Table, nan_as_null, number};
-
-fn read_as(name: &str, content: impl AsRef<[u8]>, encoding: Option<&str>) -> Result<Vec<Row>, Diagnostic> {
-    let folder = tempfile::tempdir().unwrap();
-    let file = folder.path().join(name);
-    std::fs::write(&file, content).unwrap();
-    let mut rows = Vec::new();
-    Table {
-        file: &file,
-        encoding,
-        expected: &["id", "question", "answer"],
-    }
-    .each_row(|row| {
-        rows.push(row);
-        Ok(())
-    })?;
-    Ok(rows)
-}
-
-fn cells(name: &str, content: impl AsRef<[u8]>) -> Value {
-    read_as(name, content, None)
-        .unwrap()
-        .into_iter()
-        .map(|row| Value::Object(row.cells))
-        .collect()
-}
+use super::{cells, read_as};
+use crate::table::{nan_as_null, number};
 
 const CLEAN: &str = "id,question,answer\n007,\"Café, s'il vous plaît?\",1.10\n7,\"Two\nlines; \"\"quoted\"\"\",no\n";
 
@@ -153,7 +130,8 @@ fn a_file_that_is_ambiguous_is_refused_with_its_cause_and_line() {
         ("q.json", "[{\"id\": 1}\n{\"id\": 2}]", "breaks off", "line 2"),
         ("q.json", "{\"rows\": []}", "one object", "q.json"),
         ("q.yaml", "- a question", "not a mapping", "line 1"),
-        ("q.xlsx", "PK", "save the sheet as CSV", "q.xlsx"),
+        ("q.xlsx", "PK", "cannot be read as an Excel workbook", "q.xlsx"),
+        ("q.ods", "PK", "save it as `.xlsx`", "q.ods"),
         ("q.txt", "", "`.csv`", "q.txt"),
     ] {
         let shown = read_as(name, content, None).unwrap_err().to_string();
