@@ -1,12 +1,32 @@
 //! Scores become intervals, and intervals become decisions. Nothing here reads or writes a file.
+//!
+//! A [`Sheet`] says how a track's items are grouped, and a [`Column`] holds one metric's values for those items.
+//! [`Measurements`] hands out both. From them come a [`TrackSummary`] for each track and a [`RuleSummary`] for each
+//! rule. Only `of_run` knows how a journal keeps its scores.
 
 mod advice;
+mod cells;
+mod column;
+mod condition;
+mod evaluation;
+mod of_run;
+mod reading;
 mod rules;
 mod sheet;
+mod standing;
+#[cfg(test)]
+mod tests;
 mod track;
 mod units;
+mod voids;
 
-pub use rules::{ConditionSummary, Decision, RuleSummary};
-pub use sheet::{Cell, Column, Estimate, Sheet};
+pub use cells::{Cell, Cells};
+pub use column::{Column, Measurements};
+pub use condition::ConditionSummary;
+pub use evaluation::{Evaluation, few_clusters};
+pub use of_run::methods;
+pub use rules::{Decision, RuleSummary};
+pub use sheet::Sheet;
 pub use track::{Metric, Numbers, Pair, TrackSummary};
 pub use units::Unit;
+pub use voids::Estimate;

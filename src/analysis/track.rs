@@ -5,7 +5,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Unit;
-use super::sheet::{Column, Estimate, Sheet, View};
+use super::column::Column;
+use super::sheet::{Group, Sheet};
+use super::voids::Estimate;
 use crate::score::Scale;
 use crate::stats::{Level, Method};
 
@@ -35,7 +37,7 @@ pub struct Metric {
     pub unit: Unit,
     /// True for a score, and false for what every track measures.
     pub is_score: bool,
-    /// A win is a higher value all the same.
+    /// Whether a lower value is the better one, as with cost. A pair's `wins` still counts the higher values.
     pub lower_is_better: bool,
 }
 
@@ -62,6 +64,8 @@ pub struct ArmMean {
     /// Null, like `upper`, where the data give no interval.
     pub lower: Option<f64>,
     pub upper: Option<f64>,
+    #[serde(skip)]
+    pub method: Method,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -73,7 +77,7 @@ pub struct Pair {
     pub n: usize,
     /// `arm` minus `against`.
     pub diff: f64,
-    /// Null, like `upper`, where the data give no interval. It holds however any voids would have scored.
+    /// Null, like `upper`, where the data give no interval. It allows for any voids at their worst.
     pub lower: Option<f64>,
     pub upper: Option<f64>,
     /// Items on which `arm` has the higher value.
@@ -82,8 +86,7 @@ pub struct Pair {
     pub ties: usize,
     /// Two-sided. With voids, the least favourable.
     pub p: Option<f64>,
-    #[schemars(extend("enum" = ["exact", "t"]))]
-    pub method: &'static str,
+    pub method: Method,
     /// Absent for a yes/no metric.
     #[serde(flatten)]
     pub ratio: Option<Ratio>,
@@ -115,82 +118,95 @@ impl TrackSummary {
         pairs: &[(usize, usize)],
         level: Level,
     ) {
-        if column.cells.iter().all(Option::is_none) {
+        if !column.is_reported() {
             return;
         }
         self.metrics.insert(name.to_owned(), about);
-        let add = |numbers: &mut Numbers, stratum| {
-            numbers.add(sheet, name, column.scale, sheet.view(column, stratum), pairs, level)
-        };
-        add(self.numbers.get_or_insert_default(), None);
-        for (stratum, items) in &sheet.strata {
-            let entry = self.strata.entry(stratum.clone()).or_insert_with(|| Stratum {
-                n: items.len(),
-                numbers: Numbers::default(),
-            });
-            add(&mut entry.numbers, Some(stratum));
+        for group in sheet.groups() {
+            let numbers = self.numbers_of(group);
+            for (index, arm) in sheet.arms.iter().enumerate() {
+                let means = numbers.arms.entry(arm.clone()).or_default();
+                if let Some(mean) = ArmMean::of(column, group, index, level) {
+                    means.insert(name.to_owned(), mean);
+                }
+            }
+            let pairs = pairs
+                .iter()
+                .filter_map(|&arms| Pair::of(name, column, group, arms, level));
+            numbers.pairs.extend(pairs);
         }
+    }
+
+    /// The metrics whose intervals use the `t` method, which reports call approximate.
+    pub fn approximate_metrics(&self) -> Vec<&String> {
+        let Some(numbers) = &self.numbers else {
+            return Vec::new();
+        };
+        let is_approximate = |metric: &&String| {
+            let mut pairs = numbers.pairs.iter().filter(|pair| pair.metric == **metric);
+            let mut means = numbers.arms.values().filter_map(|means| means.get(*metric));
+            pairs.any(|pair| pair.method == Method::T) || means.any(|mean| mean.method == Method::T)
+        };
+        self.metrics.keys().filter(is_approximate).collect()
+    }
+
+    fn numbers_of(&mut self, group: Group<'_>) -> &mut Numbers {
+        let Some(name) = group.stratum else {
+            return self.numbers.get_or_insert_default();
+        };
+        let stratum = self.strata.entry(name.clone()).or_insert_with(|| Stratum {
+            n: group.items.len(),
+            numbers: Numbers::default(),
+        });
+        &mut stratum.numbers
     }
 }
 
-impl Numbers {
-    fn add(
-        &mut self,
-        sheet: &Sheet,
+impl ArmMean {
+    fn of(column: &Column, group: Group<'_>, arm: usize, level: Level) -> Option<Self> {
+        let found = column.mean(group, arm, level)?;
+        let measured = found.measured?;
+        let estimate = found.estimate(Estimate::of_mean);
+        Some(Self {
+            n: measured.n,
+            mean: measured.mean,
+            lower: estimate.lower,
+            upper: estimate.upper,
+            method: measured.method,
+        })
+    }
+}
+
+impl Pair {
+    fn of(
         metric: &str,
-        scale: Scale,
-        view: View<'_>,
-        pairs: &[(usize, usize)],
+        column: &Column,
+        group: Group<'_>,
+        (arm, against): (usize, usize),
         level: Level,
-    ) {
-        for (index, arm) in sheet.arms.iter().enumerate() {
-            let means = self.arms.entry(arm.clone()).or_default();
-            let Some(found) = view.mean(index, level) else { continue };
-            let Estimate { lower, upper, .. } = found.estimate(Estimate::of_mean);
-            means.extend(found.measured.map(|mean| {
-                (
-                    metric.to_owned(),
-                    ArmMean {
-                        n: mean.n,
-                        mean: mean.mean,
-                        lower,
-                        upper,
-                    },
-                )
-            }));
-        }
-        for (arm, against) in pairs {
-            let Some(found) = view.paired(*arm, *against, level) else {
-                continue;
-            };
-            let Some(measured) = &found.measured else { continue };
-            let (diff, ratio) = (found.estimate(Estimate::of_diff), found.estimate(Estimate::of_ratio));
-            let p = found.ends().and_then(|(worst, best)| {
-                if worst.diff * best.diff < 0.0 {
-                    Some(1.0)
-                } else {
-                    Some(worst.p?.max(best.p?))
-                }
-            });
-            self.pairs.push(Pair {
-                arm: sheet.arms[*arm].clone(),
-                against: sheet.arms[*against].clone(),
-                metric: metric.to_owned(),
-                n: measured.n,
-                diff: measured.diff,
-                lower: diff.lower,
-                upper: diff.upper,
-                wins: measured.wins,
-                losses: measured.losses,
-                ties: measured.ties,
-                p,
-                method: if view.method() == Method::Exact { "exact" } else { "t" },
-                ratio: (scale != Scale::YesNo).then_some(Ratio {
-                    ratio: ratio.value,
-                    ratio_lower: ratio.lower,
-                    ratio_upper: ratio.upper,
-                }),
-            });
-        }
+    ) -> Option<Self> {
+        let found = column.paired(group, arm, against, level)?;
+        let measured = found.measured?;
+        let diff = found.estimate(Estimate::of_diff);
+        let ratio = found.estimate(Estimate::of_ratio);
+        Some(Self {
+            arm: group.sheet.arms[arm].clone(),
+            against: group.sheet.arms[against].clone(),
+            metric: metric.to_owned(),
+            n: measured.n,
+            diff: measured.diff,
+            lower: diff.lower,
+            upper: diff.upper,
+            wins: measured.wins,
+            losses: measured.losses,
+            ties: measured.ties,
+            p: found.p(),
+            method: measured.method,
+            ratio: (column.scale() != Scale::YesNo).then_some(Ratio {
+                ratio: ratio.value,
+                ratio_lower: ratio.lower,
+                ratio_upper: ratio.upper,
+            }),
+        })
     }
 }

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::prereg::Stat;
 use crate::score::Scale;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
@@ -42,6 +43,16 @@ impl Unit {
             format!("{sign}{} pp", self.digits(value))
         } else {
             format!("{sign}{}", self.value(value))
+        }
+    }
+
+    /// A value of one of a condition's statistics, on a metric with this unit.
+    pub fn of_stat(self, stat: Stat, value: f64) -> String {
+        match stat {
+            Stat::Diff(_) => self.difference(value),
+            Stat::Mean(_) => self.value(value),
+            Stat::Ratio(_) => Self::Ratio.value(value),
+            Stat::Wins | Stat::Losses => value.to_string(),
         }
     }
 

@@ -1,5 +1,5 @@
 use super::{Console, Exit};
-use crate::analysis::Unit;
+use crate::analysis::{self, Unit};
 use crate::error::{Error, Result};
 use crate::journal::{Kind, StoredPlan};
 use crate::ledger::{self, Draft, Seal};
@@ -47,11 +47,12 @@ impl Args {
         seal::checked_fingerprint(&prereg)?;
         notices.extend(lint::review(root, plan, &items)?);
         notices.extend(ledger::prior_overlap(root, &snapshot, &items)?);
+        let methods = analysis::methods(plan, &snapshot);
         let last = sealed.as_ref().and_then(|seal| seal.runs().pop());
         let run = StoredPlan::new(last.unwrap_or_default(), Kind::Confirmatory, snapshot);
         notices.extend(ledger::used_up(&prereg, &run)?.map(HistoryNotice::HeldOutUsedUp));
         let warnings = notices.iter().map(ToString::to_string).collect();
-        let forecast = Forecast::of(plan, &items, warnings)?;
+        let forecast = Forecast::of(plan, &items, methods, warnings)?;
         console.result(&forecast, || blocks(plan, &forecast, sealed.is_some()))?;
         forecast.warnings.iter().for_each(|warning| console.warn(warning));
         if let Err(missing) = runner::preflight(&prereg) {

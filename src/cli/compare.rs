@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use super::{Console, Exit};
 use crate::error::Result;
-use crate::foreign;
-use crate::stats::Level;
+use crate::foreign::{self, Comparison};
+use crate::stats::{Level, Limits, Methods};
 
 /// Compute paired statistics from scores that you already have
 ///
@@ -29,15 +29,39 @@ pub struct Args {
     /// Allow so many voids, and bound the result at their worst
     #[arg(long, default_value_t = 0, value_name = "K")]
     tolerate_voids: usize,
+    /// The lowest and highest possible score, such as 1,5. With it, intervals keep their level on skewed scores
+    #[arg(long, value_name = "LOW,HIGH", value_parser = limits, allow_hyphen_values = true)]
+    scale: Option<Limits>,
+    /// Use plain t intervals, which are narrower on few items and wrong more often
+    #[arg(long)]
+    approximate: bool,
+}
+
+fn limits(text: &str) -> std::result::Result<Limits, &'static str> {
+    let number = |part: &str| part.trim().parse::<f64>().ok();
+    let numbers = text
+        .split_once(',')
+        .and_then(|(low, high)| number(low).zip(number(high)));
+    match numbers {
+        Some((low, high)) if low < high && (high - low).is_finite() => Ok(Limits { low, high }),
+        _ => Err("write the lowest possible score, a comma, and the highest, such as 1,5"),
+    }
 }
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<Exit> {
         let rows = foreign::read_scores(&self.files, self.metric.as_deref())?;
-        console.summary(
-            None,
-            &foreign::compare(&rows, self.against.as_deref(), self.level, self.tolerate_voids)?,
-            None,
-        )
+        let comparison = Comparison {
+            against: self.against.as_deref(),
+            level: self.level,
+            tolerate_voids: self.tolerate_voids,
+            scale: self.scale,
+            methods: if self.approximate {
+                Methods::Released
+            } else {
+                Methods::Current
+            },
+        };
+        console.summary(None, &comparison.of(&rows)?, None)
     }
 }

@@ -13,7 +13,7 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 
-pub use compare::compare;
+pub use compare::Comparison;
 pub use scores::{ScoreRow, read_scores};
 pub use survey::{Found, Survey};
 pub use sweep::{Swept, SweptVoid, TABLE, sweep_file};

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Severity, Wording};
+use crate::words::count;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -15,13 +16,18 @@ pub enum AnalysisNotice {
         track: String,
         arm: String,
     },
+    /// A rule has a bound on too few clusters for the `t` method to be trusted.
+    FewClusters {
+        rule: String,
+        track: String,
+        clusters: usize,
+    },
+    ApproximateIntervals,
 }
 
 impl Wording for AnalysisNotice {
     fn severity(&self) -> Severity {
-        match self {
-            Self::Outage { .. } | Self::MostlyNoAnswer { .. } => Severity::Warning,
-        }
+        Severity::Warning
     }
 
     fn text(&self) -> String {
@@ -32,6 +38,14 @@ impl Wording for AnalysisNotice {
             Self::MostlyNoAnswer { track, arm } => format!(
                 "`{arm}` gave no answer on over half of its trials of `{track}`: check that it was not down or overloaded"
             ),
+            Self::FewClusters { rule, track, clusters } => format!(
+                "the rule `{rule}` rests on only {} of `{track}`: with fewer than 40, a change that breaks an \
+                 occasional cluster can ship unnoticed, so add clusters if you can",
+                count(*clusters, "cluster|s")
+            ),
+            Self::ApproximateIntervals => "`approximate` is on, so grades, repeats, clusters and costs get plain t \
+                 intervals: on few or skewed items, these can ship a bad change far more often than their level says"
+                .to_owned(),
         }
     }
 }

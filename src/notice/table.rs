@@ -28,7 +28,7 @@ impl Wording for TableNotice {
                 let effect = if *has_limits {
                     "intervals take the worst case"
                 } else {
-                    "scores other than 0 and 1 have no known limits, so there is no interval"
+                    "the scores have no known limits, so there is no interval unless you give `--scale`"
                 };
                 let number = count(voids.len(), "tolerated void|s");
                 format!("{number}, and {effect}: {}", list(voids, "; "))

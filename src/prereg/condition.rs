@@ -84,9 +84,29 @@ impl Stratum {
     }
 }
 
+impl Stat {
+    /// Which part of the statistic is compared. A count has no interval.
+    pub fn bound(self) -> Bound {
+        match self {
+            Self::Diff(bound) | Self::Ratio(bound) | Self::Mean(bound) => bound,
+            Self::Wins | Self::Losses => Bound::Estimate,
+        }
+    }
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Diff(_) => "difference",
+            Self::Ratio(_) => "ratio",
+            Self::Mean(_) => "mean",
+            Self::Wins => "count of wins",
+            Self::Losses => "count of losses",
+        }
+    }
+}
+
 impl Op {
     /// Values that differ only by rounding are equal, so that 80 of 100 is at least 80%.
-    pub fn holds(self, value: f64, threshold: f64) -> bool {
+    pub fn is_met(self, value: f64, threshold: f64) -> bool {
         let equal = (value - threshold).abs() <= 1e-12 * threshold.abs().max(1e-2);
         match self {
             Self::Above => !equal && value > threshold,
@@ -94,15 +114,6 @@ impl Op {
             Self::Below => !equal && value < threshold,
             Self::AtMost => equal || value < threshold,
             Self::Equal => equal,
-        }
-    }
-
-    /// How far `value` is on the passing side of `threshold`.
-    pub fn margin(self, value: f64, threshold: f64) -> f64 {
-        match self {
-            Self::Above | Self::AtLeast => value - threshold,
-            Self::Below | Self::AtMost => threshold - value,
-            Self::Equal => -(value - threshold).abs(),
         }
     }
 
@@ -118,32 +129,51 @@ impl Op {
 }
 
 impl Condition {
+    pub fn is_met_by(&self, value: f64) -> bool {
+        self.op.is_met(value, self.threshold)
+    }
+
+    /// How far `value` is on the passing side of the threshold. It is negative on the failing side.
+    pub fn margin(&self, value: f64) -> f64 {
+        match self.op {
+            Op::Above | Op::AtLeast => value - self.threshold,
+            Op::Below | Op::AtMost => self.threshold - value,
+            Op::Equal => -(value - self.threshold).abs(),
+        }
+    }
+
     pub(super) fn check_units(&self, scale: Scale) -> Result<(), Diagnostic> {
-        let (metric, number) = (&self.metric, self.threshold);
-        let refuse = |problem: String, fix: String| Err(Diagnostic::new(problem, fix));
-        match (self.stat, scale == Scale::YesNo, self.has_unit) {
-            (Stat::Ratio(_), true, _) => refuse(
+        let metric = &self.metric;
+        let is_yes_no = scale == Scale::YesNo;
+        let is_rate = is_yes_no && matches!(self.stat, Stat::Diff(_) | Stat::Mean(_));
+        match self.stat {
+            Stat::Ratio(_) if is_yes_no => Err(Diagnostic::new(
                 format!("`{metric}` is a yes/no metric, which has no ratio"),
-                "use `diff`, `diff_lower` or `diff_upper`".into(),
-            ),
-            (Stat::Diff(_) | Stat::Mean(_), true, false) if number != 0.0 => {
-                let unit = if matches!(self.stat, Stat::Diff(_)) { "pp" } else { "%" };
-                let points = if number.abs() <= 1.0 {
-                    (number * 1e8).round() / 1e6
-                } else {
-                    number
-                };
-                refuse(
-                    format!("`{number}` needs its unit: `{metric}` is a yes/no metric"),
-                    format!("write `{points}{unit}`, if that is what you mean"),
-                )
-            }
-            (Stat::Diff(_) | Stat::Mean(_), false, true) | (Stat::Wins | Stat::Losses, _, true) => refuse(
-                "this number cannot be in `pp` or `%`".into(),
+                "use `diff`, `diff_lower` or `diff_upper`",
+            )),
+            Stat::Ratio(_) => Ok(()),
+            _ if is_rate && !self.has_unit && self.threshold != 0.0 => Err(self.missing_unit()),
+            _ if !is_rate && self.has_unit => Err(Diagnostic::new(
+                "this number cannot be in `pp` or `%`",
                 format!("write a plain number: this is not a rate of `{metric}`"),
-            ),
+            )),
             _ => Ok(()),
         }
+    }
+
+    fn missing_unit(&self) -> Diagnostic {
+        let number = self.threshold;
+        let unit = if matches!(self.stat, Stat::Diff(_)) { "pp" } else { "%" };
+        // Up to 1, it was probably meant as a proportion.
+        let hundredths = if number.abs() <= 1.0 {
+            (number * 1e8).round() / 1e6
+        } else {
+            number
+        };
+        Diagnostic::new(
+            format!("`{number}` needs its unit: `{}` is a yes/no metric", self.metric),
+            format!("write `{hundredths}{unit}`, if that is what you mean"),
+        )
     }
 }
 
@@ -155,16 +185,7 @@ impl TryFrom<String> for Condition {
             "this is not a condition; write TRACK.METRIC.STAT OP NUMBER, such as `qa.correct.diff_lower > 0`".to_owned()
         };
         let plain = text.replace('−', "-").replace('≥', ">=").replace('≤', "<=");
-        // A stratum's name may hold anything, so it is taken out first.
-        let (rest, stratum) = match (plain.split_once('['), plain.rsplit_once(']')) {
-            (Some((track, _)), Some((inside, after))) if inside.len() > track.len() => {
-                match inside[track.len() + 1..].trim() {
-                    "*" => (format!("{track}{after}"), Stratum::Every),
-                    name => (format!("{track}{after}"), Stratum::Named(name.to_owned())),
-                }
-            }
-            _ => (plain, Stratum::WholeTrack),
-        };
+        let (rest, stratum) = take_stratum(&plain);
         let ((path, number), op) = OPS
             .iter()
             .find_map(|(sign, op)| Some((rest.split_once(sign)?, *op)))
@@ -195,6 +216,21 @@ impl TryFrom<String> for Condition {
     }
 }
 
+/// Splits `qa[billing].correct...` into `qa.correct...` and its stratum, whose name may contain any character.
+fn take_stratum(text: &str) -> (String, Stratum) {
+    let parts = text
+        .split_once('[')
+        .and_then(|(track, rest)| Some((track, rest.rsplit_once(']')?)));
+    let Some((track, (name, after))) = parts else {
+        return (text.to_owned(), Stratum::WholeTrack);
+    };
+    let stratum = match name.trim() {
+        "*" => Stratum::Every,
+        name => Stratum::Named(name.to_owned()),
+    };
+    (format!("{track}{after}"), stratum)
+}
+
 /// Reads `0.05`, `5%` or `5pp`, and says whether it had a unit.
 pub fn read_amount(text: &str) -> Option<(f64, bool)> {
     let hundredths = text.strip_suffix("pp").or_else(|| text.strip_suffix('%'));
@@ -209,4 +245,117 @@ pub fn read_amount(text: &str) -> Option<(f64, bool)> {
     } else {
         (value, false)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> Result<Condition, String> {
+        text.to_owned().try_into()
+    }
+
+    #[test]
+    fn a_condition_is_read_with_its_statistic_operator_and_unit() {
+        for (text, stat, op, threshold) in [
+            ("qa.correct.diff_lower > 0", Stat::Diff(Bound::Lower), Op::Above, 0.0),
+            (
+                "qa.correct.diff_upper<=-5pp",
+                Stat::Diff(Bound::Upper),
+                Op::AtMost,
+                -0.05,
+            ),
+            (
+                "qa.correct.diff ≥ −2.5 pp",
+                Stat::Diff(Bound::Estimate),
+                Op::AtLeast,
+                -0.025,
+            ),
+            ("qa.usd.ratio_upper < 0.7", Stat::Ratio(Bound::Upper), Op::Below, 0.7),
+            (
+                "qa.usd.ratio_lower >= 1e1",
+                Stat::Ratio(Bound::Lower),
+                Op::AtLeast,
+                10.0,
+            ),
+            (
+                " qa.correct.mean_upper ≤ 95% ",
+                Stat::Mean(Bound::Upper),
+                Op::AtMost,
+                0.95,
+            ),
+            ("qa.correct.losses == 0", Stat::Losses, Op::Equal, 0.0),
+        ] {
+            let condition = parse(text).unwrap();
+            assert_eq!(
+                (condition.stat, condition.op, condition.threshold),
+                (stat, op, threshold),
+                "{text}"
+            );
+            assert_eq!(condition.track, "qa");
+            assert_eq!(condition.stratum, Stratum::WholeTrack);
+        }
+    }
+
+    #[test]
+    fn a_stratums_name_may_contain_dots_brackets_and_operators() {
+        let condition = parse("qa[ v1.2 [old] >= x ].correct.wins > 3").unwrap();
+        assert!(condition.stratum.covers(Some(&"v1.2 [old] >= x".to_owned())));
+        assert!(!condition.stratum.covers(None));
+        assert_eq!((condition.metric.as_str(), condition.op), ("correct", Op::Above));
+        assert_eq!(parse("qa[*].correct.wins > 3").unwrap().stratum, Stratum::Every);
+    }
+
+    #[test]
+    fn a_mistake_in_a_condition_is_named() {
+        for (text, said) in [
+            ("qa.correct.diff_lower", "TRACK.METRIC.STAT OP NUMBER"),
+            ("correct.diff_lower > 0", "TRACK.METRIC.STAT OP NUMBER"),
+            ("qa.correct.diff_lower = 0", "TRACK.METRIC.STAT OP NUMBER"),
+            ("qa.correct.dif_lower > 0", "`diff_lower`"),
+            ("qa.correct.diff_lower > nan", "`nan` is not a number"),
+            ("qa.correct.diff_lower > five", "`five` is not a number"),
+        ] {
+            let mistake = parse(text).unwrap_err();
+            assert!(mistake.contains(said), "{text}: {mistake}");
+        }
+    }
+
+    #[test]
+    fn a_rate_needs_its_unit_and_nothing_else_may_have_one() {
+        let fix = |text, scale| {
+            parse(text)
+                .unwrap()
+                .check_units(scale)
+                .err()
+                .map(|e| e.fix().to_owned())
+        };
+        assert_eq!(fix("qa.correct.diff_lower > 0", Scale::YesNo), None);
+        assert_eq!(fix("qa.usd.ratio_upper < 70%", Scale::Unbounded), None);
+        assert!(
+            fix("qa.correct.diff_lower > -0.05", Scale::YesNo)
+                .unwrap()
+                .contains("`-5pp`")
+        );
+        assert!(fix("qa.correct.mean > 90", Scale::YesNo).unwrap().contains("`90%`"));
+        assert!(fix("qa.correct.ratio > 1", Scale::YesNo).unwrap().contains("`diff`"));
+        assert!(
+            fix("qa.correct.wins > 5%", Scale::YesNo)
+                .unwrap()
+                .contains("plain number")
+        );
+        assert!(
+            fix("qa.grade.diff > 5pp", Scale::Between(1.0, 5.0))
+                .unwrap()
+                .contains("plain number")
+        );
+    }
+
+    #[test]
+    fn rounding_does_not_decide_a_comparison() {
+        let sum = 0.1 + 0.2;
+        assert!(Op::Equal.is_met(sum, 0.3) && Op::AtMost.is_met(sum, 0.3));
+        assert!(!Op::Above.is_met(sum, 0.3));
+        assert!(Op::Above.is_met(0.3 + 1e-9, 0.3));
+    }
 }

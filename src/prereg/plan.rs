@@ -9,6 +9,7 @@ use super::{Budget, Rule, Track, Written};
 use crate::design::{Arm, Design, limit_trials};
 use crate::diagnostic::Diagnostic;
 use crate::endpoint::Endpoint;
+use crate::stats::Level;
 use crate::trial::{Switch, Switches, column};
 use crate::yaml::Node;
 
@@ -151,6 +152,11 @@ impl Plan {
             }
             _ => Ok(()),
         }
+    }
+
+    /// The level of each rule, as the rules share the plan's error rate.
+    pub fn rule_level(&self) -> Level {
+        self.analysis.level.shared_among(self.rules.len())
     }
 
     /// Refuses a run of too many trials, given each track's number of items.

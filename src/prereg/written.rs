@@ -124,8 +124,10 @@ pub struct PerItem {
 pub struct Analysis {
     /// The two-sided confidence level.
     pub level: Level,
-    /// How many trials may be void. A condition must then hold however they would have scored.
+    /// How many trials may be void. A condition must then be met however they would have scored.
     pub tolerate_voids: usize,
+    /// Use plain t intervals for grades, repeats, clusters and costs. They need fewer items, and ship falsely more often.
+    pub approximate: bool,
 }
 
 /// When an arm may ship.
@@ -137,7 +139,7 @@ pub struct WrittenRule {
     pub arm: String,
     /// The arm that it is compared against; the first other arm unless given.
     pub against: Option<String>,
-    /// Conditions that must all hold, such as `qa.correct.diff_lower > 0`.
+    /// Conditions that must all be met, such as `qa.correct.diff_lower > 0`.
     #[schemars(with = "Vec<String>")]
     pub when: Vec<Condition>,
 }

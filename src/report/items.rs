@@ -2,10 +2,11 @@
 
 use serde::Serialize;
 
-use crate::analysis::Unit;
+use crate::analysis::{Measurements, Unit};
 use crate::error::Result;
 use crate::journal::{AnswerState, Run, ScoreState, Status, Trial};
 use crate::prereg::Measure;
+use crate::stats::ItemResult;
 use crate::summary::Summary;
 use crate::words::shorten;
 
@@ -55,12 +56,18 @@ impl Selection {
         let with_scores = summary.status == Status::Complete;
         let mut shown = Vec::new();
         for (track, log) in run.state.tracks.iter().enumerate() {
-            let compared = compared(run, track).filter(|_| with_scores);
+            let results = if with_scores { results(run, track) } else { None };
             let asked = (0..log.items().len()).filter(|item| {
                 log.trials_of(track, *item)
                     .any(|trial| log.slot(trial) != AnswerState::Unasked)
             });
-            shown.extend(asked.map(|item| (track, item, tags(run, track, item, compared))));
+            shown.extend(asked.map(|item| {
+                (
+                    track,
+                    item,
+                    tags(run, track, item, results.as_ref().map(|all| all[item].as_slice())),
+                )
+            }));
         }
         let widest = run
             .plan
@@ -197,32 +204,27 @@ fn compared(run: &Run, index: usize) -> Option<(usize, Measure)> {
     (plan.design.is_paired() && track.arms.len() > 1).then(|| ruled.unwrap_or((0, Measure::Score(0))))
 }
 
-fn tags(run: &Run, track: usize, item: usize, compared: Option<(usize, Measure)>) -> [bool; TAGS.len()] {
-    let (plan, log) = (&run.plan.tracks[track], &run.state.tracks[track]);
+/// For each item, how each other arm did against the one that wins and losses are counted against.
+fn results(run: &Run, track: usize) -> Option<Vec<Vec<ItemResult>>> {
+    let (against, measure) = compared(run, track)?;
+    let sheet = run.sheet(track);
+    let column = run.column(track, measure);
+    let mut by_item = vec![Vec::new(); run.state.tracks[track].items().len()];
+    for arm in (0..sheet.arms.len()).filter(|arm| *arm != against) {
+        for (item, result) in column.item_results(sheet.whole(), arm, against) {
+            by_item[item].push(result);
+        }
+    }
+    Some(by_item)
+}
+
+fn tags(run: &Run, track: usize, item: usize, results: Option<&[ItemResult]>) -> [bool; TAGS.len()] {
+    let log = &run.state.tracks[track];
     let void = log.trials_of(track, item).any(|trial| log.void(trial).is_some());
     let no_answer = log
         .trials_of(track, item)
         .any(|trial| log.value(trial, Measure::NoAnswer) == Some(1.0));
-    let (mut loss, mut win) = (false, false);
-    if let Some((against, measure)) = compared {
-        let mean = |arm| {
-            let values = (0..plan.repeats).filter_map(|repeat| {
-                log.value(
-                    Trial {
-                        track,
-                        item,
-                        arm,
-                        repeat,
-                    },
-                    measure,
-                )
-            });
-            let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-            (count > 0.0).then(|| sum / count)
-        };
-        for difference in (0..plan.arms.len()).filter_map(|arm| Some(mean(arm)? - mean(against)?)) {
-            (loss, win) = (loss || difference < -1e-12, win || difference > 1e-12);
-        }
-    }
-    [void, loss, win, no_answer, compared.is_some() && !(void || loss || win)]
+    let loss = results.is_some_and(|results| results.contains(&ItemResult::Loss));
+    let win = results.is_some_and(|results| results.contains(&ItemResult::Win));
+    [void, loss, win, no_answer, results.is_some() && !(void || loss || win)]
 }

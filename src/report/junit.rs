@@ -20,7 +20,7 @@ pub fn junit(plan: &Plan, result: Result<&Summary, &str>) -> String {
                         read.reason
                             .iter()
                             .chain(&read.advice)
-                            .cloned()
+                            .map(ToString::to_string)
                             .collect::<Vec<_>>()
                             .join(". "),
                     )
@@ -35,7 +35,7 @@ pub fn junit(plan: &Plan, result: Result<&Summary, &str>) -> String {
             cases.push((
                 &rule.name,
                 "the arms gave answers",
-                Some(("failure", "hold", held.reason.clone())),
+                Some(("failure", "hold", held.reason.to_string())),
             ));
         }
     }

@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::page::{Banner, Block, Section, Table, Tone};
 use crate::analysis::{Metric, Numbers, Pair, TrackSummary, Unit};
 use crate::summary::Summary;
-use crate::words::{count, percent};
+use crate::words::{count, listed, percent};
 
 /// The JSON and the CSV have them all.
 pub const MOST_STRATA: usize = 24;
@@ -87,6 +87,7 @@ pub fn section(summary: &Summary, name: &str, track: &TrackSummary) -> Section {
         });
         blocks.push(Block::Table(Table::new(&["arm", "metric", "mean", &interval], 2, rows)));
     }
+    blocks.extend(approximate_note(track, numbers).map(Block::Text));
     if ["wrong", "cant_tell"]
         .iter()
         .all(|metric| track.metrics.contains_key(*metric))
@@ -102,6 +103,13 @@ pub fn section(summary: &Summary, name: &str, track: &TrackSummary) -> Section {
         )));
     }
     Section::new(title, blocks)
+}
+
+/// Names the metrics in the table whose intervals do not keep their level exactly.
+fn approximate_note(track: &TrackSummary, numbers: &Numbers) -> Option<String> {
+    let mut approximate = track.approximate_metrics();
+    approximate.retain(|metric| shown(track, numbers).any(|(name, _)| name == *metric));
+    (!approximate.is_empty()).then(|| format!("The intervals for {} are approximate.", listed(approximate)))
 }
 
 pub fn find<'a>(numbers: &'a Numbers, arm: &str, against: &str, metric: &str) -> Option<&'a Pair> {

@@ -132,9 +132,9 @@ fn decision(summary: &Summary, name: &str, rule: &RuleSummary) -> Banner {
         blocks.push(Block::Check {
             holds: condition.holds,
             text: condition.text.clone(),
-            reason: condition.reason.clone().unwrap_or_default(),
+            reason: condition.reason.as_deref().unwrap_or_default().to_owned(),
         });
-        blocks.extend(condition.advice.clone().map(Block::Text));
+        blocks.extend(condition.advice.as_deref().map(str::to_owned).map(Block::Text));
     }
     if rule.level != summary.level {
         blocks.push(Block::Text(format!(

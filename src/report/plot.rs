@@ -103,7 +103,7 @@ impl Plot {
             })
         };
         let passing = condition.and_then(|Condition { op, threshold, .. }| {
-            match (op.holds(high, *threshold), op.holds(low, *threshold)) {
+            match (op.is_met(high, *threshold), op.is_met(low, *threshold)) {
                 (true, _) => Some((x(*threshold), 100.0 - x(*threshold))),
                 (_, true) => Some((0.0, x(*threshold))),
                 _ => None,

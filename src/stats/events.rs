@@ -1,6 +1,6 @@
 //! Yes/no events in arms that were asked side by side, some of which were not measured.
 
-use super::{Interval, Level, Method, exact, mean};
+use super::{Estimator, Interval, Level, Methods, Values, exact};
 
 /// Whether it happened. `None` if that was not measured.
 pub type Event = Option<bool>;
@@ -117,7 +117,13 @@ impl Contrast {
         let (floor, width) = (-(minus.len() as f64), (plus.len() + minus.len()) as f64);
         let filled = |high| {
             let scaled: Vec<f64> = rounds.clone().map(|round| (at(round, high) - floor) / width).collect();
-            let interval = mean(&scaled, None, Method::YesNoT, level).and_then(|mean| mean.interval);
+            let estimator = Estimator {
+                values: Values::RepeatedYesNo,
+                clusters: None,
+                methods: Methods::Released,
+                level,
+            };
+            let interval = estimator.mean(&scaled).and_then(|mean| mean.interval);
             interval.unwrap_or(Interval { lower: 0.0, upper: 1.0 })
         };
         let interval = Interval {

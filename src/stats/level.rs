@@ -28,6 +28,11 @@ impl Level {
         }
     }
 
+    /// The stricter level that errs only `share` times as often.
+    pub(super) fn with_share_of_error(self, share: f64) -> Self {
+        Self((1.0 - (1.0 - self.0) * share).min(1.0_f64.next_down()))
+    }
+
     /// The chance left on each side of an interval.
     pub(super) fn tail(self) -> f64 {
         (1.0 - self.0) / 2.0

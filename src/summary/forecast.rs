@@ -3,13 +3,13 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::analysis::{Cell, Column, ConditionSummary, Sheet};
+use crate::analysis::{Cell, Cells, Column, ConditionSummary, Sheet, few_clusters};
 use crate::error::Result;
 use crate::prereg::{Condition, Measure, Plan, Rule, Stat, Track};
 use crate::score::{Scale, Scorer};
 use crate::seal::Items;
 use crate::setting::Price;
-use crate::stats::{self, Level, USUAL_POWER};
+use crate::stats::{self, Level, Look, Methods, USUAL_POWER};
 use crate::trial::{Fields, Reply, Usage};
 use crate::words::count;
 
@@ -55,8 +55,8 @@ pub struct TrackForecast {
 }
 
 impl Forecast {
-    pub fn of(plan: &Plan, items: &Items, warnings: Vec<String>) -> Result<Self> {
-        let level = plan.analysis.level.shared_among(plan.rules.len().max(1));
+    pub fn of(plan: &Plan, items: &Items, methods: Methods, warnings: Vec<String>) -> Result<Self> {
+        let level = plan.rule_level();
         let (id, tracks) = (plan.id.clone(), IndexMap::new());
         let mut forecast = Self {
             id,
@@ -72,7 +72,7 @@ impl Forecast {
             warnings,
         };
         for track in &plan.tracks {
-            forecast.add(plan, track, items)?;
+            forecast.add(plan, track, items, methods)?;
         }
         forecast.calls = forecast.seat_calls + forecast.judge_calls;
         if let Some(calls) = plan.budget.calls.filter(|calls| *calls < forecast.calls) {
@@ -96,7 +96,7 @@ impl Forecast {
         Ok(forecast)
     }
 
-    fn add(&mut self, plan: &Plan, track: &Track, items: &Items) -> Result<()> {
+    fn add(&mut self, plan: &Plan, track: &Track, items: &Items, methods: Methods) -> Result<()> {
         let mut failure = Ok(());
         let groups = items
             .read(&track.name)?
@@ -107,9 +107,9 @@ impl Forecast {
                 item.text("stratum").map(str::to_owned),
             )
         });
-        let sheet = Sheet::new(track.arms.iter().map(|arm| arm.name.clone()).collect(), groups);
+        let sheet = Sheet::new(track.arms.iter().map(|arm| arm.name.clone()).collect(), methods, groups);
         failure?;
-        let n = plan.design.adaptive_limit().unwrap_or(sheet.items);
+        let n = plan.design.adaptive_limit().unwrap_or(sheet.whole().items.len());
         let trials = (n * track.trials_per_item()) as u64;
         self.seat_calls += trials;
         for judge in track.metrics.values().filter_map(Scorer::judge) {
@@ -121,11 +121,12 @@ impl Forecast {
             .zip(usd_per_item(plan, track, items)?)
             .map(|(sum, each)| sum + each * (n * track.repeats) as f64);
 
-        let clusters = sheet
-            .clusters
-            .as_ref()
-            .and_then(|clusters| clusters.iter().max())
-            .map(|last| *last as usize + 1);
+        let clusters = sheet.whole().clusters();
+        self.warnings.extend(
+            few_clusters(plan, track, &sheet)
+                .into_iter()
+                .map(|notice| crate::notice::Notice::from(notice).to_string()),
+        );
         let compares_rates = plan.design.is_paired()
             && track.arms.len() > 1
             && track.metrics.values().any(|scorer| scorer.scale() == Scale::YesNo);
@@ -258,24 +259,22 @@ fn hopeless(
                 .for_each(|_| cell.add(Some(nudge(if arm == ruled { own } else { other }, item, arm))));
             cell
         };
-        let cells = (0..track.arms.len()).map(|arm| Some((0..sheet.items).map(|item| cell(arm, item)).collect()));
+        let cells =
+            (0..track.arms.len()).map(|arm| Some((0..sheet.whole().items.len()).map(|item| cell(arm, item)).collect()));
         ConditionSummary::read(
             rule,
             condition,
             sheet,
-            &Column {
+            &Column::Averaged(Cells {
                 scale,
-                cells: cells.collect(),
-            },
+                by_arm: cells.collect(),
+            }),
+            Look::ONLY,
             level,
         )
     };
     let tried = [(high, low), (low, high), (high, high), (low, low)].map(outcome);
-    let margin = |read: &&ConditionSummary| {
-        read.value.map_or(f64::NEG_INFINITY, |value| {
-            condition.op.margin(value, condition.threshold)
-        })
-    };
+    let margin = |read: &&ConditionSummary| read.value.map_or(f64::NEG_INFINITY, |value| condition.margin(value));
     let best = tried.iter().max_by(|a, b| margin(a).total_cmp(&margin(b)))?;
     // A value between the extremes may still be met exactly, and a metric without limits has no extremes.
     let is_certain =
@@ -283,7 +282,7 @@ fn hopeless(
     (!best.holds && is_certain && condition.op != crate::prereg::Op::Equal).then(|| {
         format!(
             "at best, on {}, {}",
-            count(sheet.items, "item|s"),
+            count(sheet.whole().items.len(), "item|s"),
             best.reason.clone().unwrap_or_default()
         )
     })

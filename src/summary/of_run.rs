@@ -4,18 +4,16 @@ use indexmap::IndexSet;
 use serde_json::json;
 
 use super::{ArmSummary, Cost, Summary, deviations, unfinished};
-use crate::analysis::{Column, ConditionSummary, Metric, RuleSummary, Sheet, TrackSummary, Unit};
+use crate::analysis::{Evaluation, RuleSummary, TrackSummary};
 use crate::design::{Dossier, Findings};
 use crate::error::Result;
-use crate::journal::{AnswerState, Kind, Run, SealContext, Status};
-use crate::notice::AnalysisNotice;
-use crate::prereg::{Plan, Track, digest, sealed_endpoint};
+use crate::journal::{Kind, Run, SealContext, Status};
+use crate::prereg::{Plan, digest, sealed_endpoint};
 use crate::score::Scorer;
 
 impl Summary {
     pub fn of(run: &Run, terms: &SealContext) -> Result<Self> {
         let (plan, spent) = (&run.plan, run.state.spent());
-        let rule_level = plan.analysis.level.shared_among(plan.rules.len().max(1));
         let has_replies =
             spent.tokens > 0 || spent.usd > 0.0 || run.state.tracks.iter().any(|track| track.answered > 0);
         let mut summary = Self {
@@ -26,7 +24,7 @@ impl Summary {
             rules: plan
                 .rules
                 .iter()
-                .map(|rule| (rule.name.clone(), RuleSummary::undecided(rule, rule_level)))
+                .map(|rule| (rule.name.clone(), RuleSummary::undecided(plan, rule)))
                 .collect(),
             switches: plan.switches.clone(),
             notices: terms.notices.iter().cloned().collect(),
@@ -49,112 +47,40 @@ impl Summary {
         summary.notices.extend(deviations::in_journal(run, &summary));
         summary.notices.extend(deviations::warnings(run, terms));
         unfinished::explain(run, terms, &mut summary)?;
-        for (index, track) in plan.tracks.iter().enumerate() {
+        for (track, state) in plan.tracks.iter().zip(&run.state.tracks) {
+            let unmeasured = TrackSummary {
+                n: state.items().len(),
+                ..TrackSummary::default()
+            };
+            summary.tracks.insert(track.name.clone(), unmeasured);
+        }
+        if summary.status == Status::Complete {
+            summary.take_in(plan, Evaluation::of(plan, run));
+            summary.findings = findings(run)?;
+        }
+        for (track, described) in plan.tracks.iter().zip(summary.tracks.values_mut()) {
             let judges: IndexSet<_> = track
                 .metrics
                 .values()
                 .filter_map(Scorer::judge)
                 .map(|judge| plan.endpoints[&judge.endpoint].describe(None))
                 .collect();
-            let mut numbers = TrackSummary {
-                n: run.state.tracks[index].items().len(),
-                held_out_uses: terms.held_out_uses.get(&track.name).copied(),
-                repeats: Some(track.repeats),
-                judges: judges.into_iter().collect(),
-                ..TrackSummary::default()
-            };
-            if summary.status == Status::Complete {
-                summary.measure(run, index, &mut numbers);
-            }
-            summary.tracks.insert(track.name.clone(), numbers);
-        }
-        if summary.status == Status::Complete {
-            summary.decide(run);
-            summary.findings = findings(run)?;
+            described.judges = judges.into_iter().collect();
+            described.held_out_uses = terms.held_out_uses.get(&track.name).copied();
+            described.repeats = Some(track.repeats);
         }
         Ok(summary)
     }
 
-    /// Fills in one track's numbers, and reads the conditions on it.
-    fn measure(&mut self, run: &Run, index: usize, numbers: &mut TrackSummary) {
-        let (plan, track, sheet) = (&run.plan, &run.plan.tracks[index], Sheet::of_track(run, index));
-        let pairs = pairs(plan, track);
-        for (name, measure) in track.measures() {
-            let column = Column::of_track(run, index, measure);
-            let scorer = track.metrics.get(name);
-            let about = Metric {
-                unit: Unit::of(name, column.scale),
-                is_score: scorer.is_some(),
-                lower_is_better: scorer.is_none_or(Scorer::counts_faults),
-            };
-            numbers.add(&sheet, name, about, &column, &pairs, self.level);
-            for (rule, summary) in plan.rules.iter().zip(self.rules.values_mut()) {
-                for (condition, read) in rule.when.iter().zip(&mut summary.conditions) {
-                    if condition.track == track.name && condition.metric == name {
-                        *read = ConditionSummary::read(rule, condition, &sheet, &column, summary.level);
-                    }
-                }
-            }
-        }
-    }
-
-    fn decide(&mut self, run: &Run) {
-        let plan = &run.plan;
-        let mut outages = Vec::new();
-        for (index, Track { name, arms, .. }) in plan.tracks.iter().enumerate() {
-            let silent = mostly_silent(run, index);
-            if silent.len() == arms.len() {
-                outages.push(name.as_str());
-                self.notices.push(AnalysisNotice::Outage { track: name.clone() });
-            } else {
-                self.notices
-                    .extend(silent.into_iter().map(|arm| AnalysisNotice::MostlyNoAnswer {
-                        track: name.clone(),
-                        arm: arm.clone(),
-                    }));
-            }
-        }
-        for (rule, summary) in plan.rules.iter().zip(self.rules.values_mut()) {
-            summary.decide(
-                outages
-                    .iter()
-                    .copied()
-                    .find(|track| rule.when.iter().any(|condition| condition.track == *track)),
-            );
-        }
+    /// Takes the numbers and decisions of a complete run, and sets the flags by them.
+    fn take_in(&mut self, plan: &Plan, evaluation: Evaluation) {
+        self.tracks = evaluation.tracks;
+        self.rules = evaluation.rules;
+        self.notices.extend(evaluation.notices);
         if let Some((_, rule)) = self.shipping() {
             self.switches = plan.arms[&rule.arm].switches.clone();
         }
     }
-}
-
-/// Every arm is compared with the first, and a rule may add its own pair. The other designs compare their arms themselves.
-fn pairs(plan: &Plan, track: &Track) -> Vec<(usize, usize)> {
-    let named = plan
-        .rules
-        .iter()
-        .filter_map(|rule| track.arm(&rule.arm).zip(track.arm(rule.against.as_ref()?)));
-    let pairs: IndexSet<_> = (1..track.arms.len())
-        .map(|arm| (arm, 0))
-        .chain(named)
-        .filter(|_| plan.design.is_paired())
-        .collect();
-    pairs.into_iter().collect()
-}
-
-/// The arms that gave no answer on over half of their trials.
-fn mostly_silent(run: &Run, track: usize) -> Vec<&String> {
-    let (plan, log) = (&run.plan.tracks[track], &run.state.tracks[track]);
-    let mut silent = vec![0; plan.arms.len()];
-    for trial in (0..log.items().len()).flat_map(|item| log.trials_of(track, item)) {
-        silent[trial.arm] += usize::from(matches!(log.slot(trial), AnswerState::Answered(answer) if answer.no_answer));
-    }
-    plan.arms
-        .iter()
-        .zip(silent)
-        .filter(|(_, silent)| 2 * silent > log.items().len() * plan.repeats)
-        .map(|(arm, _)| &arm.name)
-        .collect()
 }
 
 fn arm(plan: &Plan, name: &str) -> ArmSummary {

@@ -31,7 +31,10 @@ fn after(condition: &str, n: usize, wins: usize, losses: usize) -> Value {
 fn the_effect_that_is_supposed_is_one_that_the_interval_has_not_ruled_out() {
     // 400 ties give an upper bound of 1 - 0.025^(1/400), or 0.92 points.
     let held = after("diff_lower > 0", 400, 0, 0);
-    assert_mentions(&held["advice"], "above +0.9 pp. If the true difference is +0.5 pp");
+    assert_mentions(
+        &held["advice"],
+        "and +0.9 pp (95% interval). If the true difference is +0.5 pp",
+    );
     assert!(held["items_needed"].as_u64() > Some(400));
 }
 

@@ -1,8 +1,9 @@
+mod bound;
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
-use crate::stats::Draw;
 
 fn level(level: f64) -> Level {
     level.try_into().unwrap()
@@ -23,8 +24,17 @@ fn assert_bounds(found: impl Into<Option<Interval>>, lower: f64, upper: f64) {
     assert_near(found.upper, upper);
 }
 
+fn released(values: Values, clusters: Option<&[u32]>) -> Estimator<'_> {
+    Estimator {
+        values,
+        clusters,
+        methods: Methods::Released,
+        level: Level::default(),
+    }
+}
+
 fn t_pair(control: &[f64], arm: &[f64]) -> Paired {
-    paired(control, arm, None, Method::T, Level::default()).unwrap()
+    released(Values::Unlimited, None).paired(control, arm).unwrap()
 }
 
 #[test]
@@ -128,7 +138,7 @@ fn uneven_clusters_ship_a_null_change_at_most_once_in_40_unless_they_are_ignored
             .map(|&c| shared[c as usize] + 0.7_f64.sqrt() * normal())
             .collect();
         for (count, clusters) in shipped.iter_mut().zip([Some(clusters.as_slice()), None]) {
-            let found = paired(&[0.0; 40], &arm, clusters, Method::T, Level::default()).unwrap();
+            let found = released(Values::Unlimited, clusters).paired(&[0.0; 40], &arm).unwrap();
             *count += u32::from(found.interval.unwrap().lower > 0.0);
         }
     }
@@ -147,7 +157,7 @@ fn students_sleep_data_give_the_textbook_interval() {
     // The control's own interval holds 0, so the ratio has no bounds.
     assert_eq!(found.ratio.unwrap().interval, None);
     assert_bounds(
-        mean(&control, None, Method::T, Level::default()).unwrap().interval,
+        released(Values::Unlimited, None).mean(&control).unwrap().interval,
         -0.529780413526,
         2.029780413526,
     );
@@ -156,12 +166,7 @@ fn students_sleep_data_give_the_textbook_interval() {
 #[test]
 fn equal_clusters_give_the_t_interval_of_their_means() {
     // The means are 2, 6 and 4, and t with 2 degrees of freedom is 0.95 √(2 / (1 - 0.95²)).
-    let found = mean(
-        &[1.0, 5.0, 3.0, 7.0, 4.0, 4.0],
-        Some(&[900, 7, 900, 7, 31, 31]),
-        Method::T,
-        Level::default(),
-    );
+    let found = released(Values::Unlimited, Some(&[900, 7, 900, 7, 31, 31])).mean(&[1.0, 5.0, 3.0, 7.0, 4.0, 4.0]);
     let reach = 0.95 * (2.0_f64 / 0.0975).sqrt() * 2.0 / 3.0_f64.sqrt();
     assert_bounds(found.unwrap().interval, 4.0 - reach, 4.0 + reach);
 }
@@ -183,46 +188,40 @@ fn values_that_do_not_vary_or_share_one_cluster_give_no_interval() {
     assert_eq!(t_pair(&[1.0, 1.1, 1.2], &[2.0, 2.2, 2.4]).ratio.unwrap().interval, None);
     assert_eq!(t_pair(&[0.0, 0.0], &[1.0, 2.0]).ratio, None);
     assert_eq!(
-        mean(&vec![0.1; 100_000], None, Method::T, Level::default())
+        released(Values::Unlimited, None)
+            .mean(&vec![0.1; 100_000])
             .unwrap()
             .interval,
         None
     );
     assert_eq!(
-        mean(&[0.0, 1.0], Some(&[3, 3]), Method::YesNoT, Level::default())
+        released(Values::RepeatedYesNo, Some(&[3, 3]))
+            .mean(&[0.0, 1.0])
             .unwrap()
             .interval,
         None
     );
-    assert_eq!(mean(&[], None, Method::Exact, Level::default()), None);
+    assert_eq!(released(Values::YesNo, None).mean(&[]), None);
 }
 
 #[test]
 fn a_yes_no_metric_keeps_an_interval_when_every_item_agrees() {
-    let found = paired(&[0.0; 8], &[1.0; 8], None, Method::YesNoT, Level::default()).unwrap();
+    let found = released(Values::RepeatedYesNo, None)
+        .paired(&[0.0; 8], &[1.0; 8])
+        .unwrap();
     assert_bounds(found.interval, 2.0 * 0.025_f64.powf(1.0 / 8.0) - 1.0, 1.0);
     assert_near(found.p.unwrap(), 2.0 / 256.0);
-    let tied = paired(
-        &[1.0; 4],
-        &[1.0; 4],
-        Some(&[0, 0, 1, 1]),
-        Method::YesNoT,
-        Level::default(),
-    )
-    .unwrap();
+    let tied = released(Values::RepeatedYesNo, Some(&[0, 0, 1, 1]))
+        .paired(&[1.0; 4], &[1.0; 4])
+        .unwrap();
     assert_bounds(tied.interval, 0.025_f64.sqrt() - 1.0, 1.0 - 0.025_f64.sqrt());
 }
 
 #[test]
 fn thirds_that_cancel_are_no_gain() {
-    let found = paired(
-        &[2.0 / 3.0, 1.0 / 3.0],
-        &[1.0, 0.0],
-        None,
-        Method::YesNoT,
-        Level::default(),
-    )
-    .unwrap();
+    let found = released(Values::RepeatedYesNo, None)
+        .paired(&[2.0 / 3.0, 1.0 / 3.0], &[1.0, 0.0])
+        .unwrap();
     assert_eq!(found.diff, 0.0);
 }
 
@@ -266,11 +265,13 @@ proptest! {
     #[test]
     fn whatever_the_values_every_number_given_is_finite(
         pairs in prop::collection::vec((prop::num::f64::ANY, prop::num::f64::ANY, 0..3_u32), 0..5),
-        method in prop::sample::select(&[Method::Exact, Method::YesNoT, Method::T][..]),
+        values in prop::sample::select(&[Values::YesNo, Values::RepeatedYesNo, Values::Unlimited, Values::Between(Limits { low: 0.0, high: f64::MAX })][..]),
+        methods in prop::sample::select(&[Methods::Current, Methods::Released][..]),
+        has_clusters: bool,
     ) {
         let (control, arm, clusters): (Vec<_>, Vec<_>, Vec<_>) = pairs.into_iter().collect();
-        let one = mean(&arm, Some(&clusters), method, Level::default());
-        let shown = format!("{one:?} {:?}", paired(&control, &arm, Some(&clusters), method, Level::default()));
+        let estimator = Estimator { methods, ..released(values, has_clusters.then_some(&clusters[..])) };
+        let shown = format!("{:?} {:?}", estimator.mean(&arm), estimator.paired(&control, &arm));
         prop_assert!(!shown.contains("NaN") && !shown.contains("inf"), "{}", shown);
     }
 }

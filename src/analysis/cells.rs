@@ -1,0 +1,192 @@
+//! A metric for which every trial has a value: its values by arm and item, and their means and differences.
+
+use super::sheet::Group;
+use super::voids::{Voids, WithVoids};
+use crate::score::Scale;
+use crate::stats::{Estimator, ItemResult, Level, Limits, Mean, Paired, Values};
+
+pub struct Cells {
+    pub scale: Scale,
+    /// By arm and then by item. None for an arm of which some trial did not report the metric.
+    pub by_arm: Vec<Option<Vec<Cell>>>,
+}
+
+/// The repeats of one item and arm. It is empty if the arm was not asked the item.
+#[derive(Clone, Copy, Default)]
+pub struct Cell {
+    sum: f64,
+    measured: u32,
+    voids: u32,
+}
+
+/// One arm's cells, and the value that its voids are taken to have. With None they are left out.
+#[derive(Clone, Copy)]
+struct Filled<'a> {
+    cells: &'a [Cell],
+    void_as: Option<f64>,
+}
+
+/// The items on which two arms both have a value, with those values.
+pub(super) struct SideBySide {
+    pub items: Vec<usize>,
+    pub arm: Vec<f64>,
+    pub control: Vec<f64>,
+}
+
+impl Cell {
+    /// None is a void.
+    pub fn add(&mut self, value: Option<f64>) {
+        if let Some(value) = value {
+            self.sum += value;
+            self.measured += 1;
+        } else {
+            self.voids += 1;
+        }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.trials() == 0
+    }
+
+    fn trials(self) -> u32 {
+        self.measured + self.voids
+    }
+}
+
+impl FromIterator<Option<f64>> for Cell {
+    fn from_iter<I: IntoIterator<Item = Option<f64>>>(repeats: I) -> Self {
+        let mut cell = Self::default();
+        for value in repeats {
+            cell.add(value);
+        }
+        cell
+    }
+}
+
+impl<'a> Filled<'a> {
+    fn new(cells: &'a [Cell], void_as: Option<f64>) -> Self {
+        Self { cells, void_as }
+    }
+
+    /// The mean of the item's repeats.
+    fn value(self, item: usize) -> Option<f64> {
+        let cell = self.cells[item];
+        let (sum, trials) = match self.void_as {
+            Some(value) => (cell.sum + value * f64::from(cell.voids), cell.trials()),
+            None => (cell.sum, cell.measured),
+        };
+        (trials > 0).then(|| sum / f64::from(trials))
+    }
+}
+
+impl SideBySide {
+    fn new(group: Group<'_>, arm: Filled<'_>, control: Filled<'_>) -> Self {
+        let mut both = Self {
+            items: Vec::new(),
+            arm: Vec::new(),
+            control: Vec::new(),
+        };
+        for &item in group.items {
+            if let (Some(arm), Some(control)) = (arm.value(item), control.value(item)) {
+                both.items.push(item);
+                both.arm.push(arm);
+                both.control.push(control);
+            }
+        }
+        both
+    }
+}
+
+impl Cells {
+    pub(super) fn mean(&self, group: Group<'_>, arm: usize, level: Level) -> Option<WithVoids<Mean>> {
+        let cells = self.by_arm[arm].as_deref()?;
+        Some(self.over_voids(group, &[cells], |void_as, _| {
+            let arm = Filled::new(cells, void_as);
+            let measured = group.items.iter().filter_map(|&item| Some((item, arm.value(item)?)));
+            let (items, values): (Vec<usize>, Vec<f64>) = measured.unzip();
+            let clusters = group.sheet.clusters_of(&items);
+            self.estimator(group, clusters.as_deref(), level).mean(&values)
+        }))
+    }
+
+    pub(super) fn paired(
+        &self,
+        group: Group<'_>,
+        arm: usize,
+        against: usize,
+        level: Level,
+    ) -> Option<WithVoids<Paired>> {
+        let arm = self.by_arm[arm].as_deref()?;
+        let control = self.by_arm[against].as_deref()?;
+        Some(self.over_voids(group, &[arm, control], |arms_voids, controls_voids| {
+            let both = SideBySide::new(
+                group,
+                Filled::new(arm, arms_voids),
+                Filled::new(control, controls_voids),
+            );
+            let clusters = group.sheet.clusters_of(&both.items);
+            self.estimator(group, clusters.as_deref(), level)
+                .paired(&both.control, &both.arm)
+        }))
+    }
+
+    pub(super) fn item_results(&self, group: Group<'_>, arm: usize, against: usize) -> Vec<(usize, ItemResult)> {
+        let Some(both) = self.side_by_side(group, arm, against) else {
+            return Vec::new();
+        };
+        let results = ItemResult::of_each(&both.control, &both.arm);
+        both.items.iter().copied().zip(results).collect()
+    }
+
+    /// Leaves voids out. None if either arm does not report the metric.
+    pub(super) fn side_by_side(&self, group: Group<'_>, arm: usize, against: usize) -> Option<SideBySide> {
+        let arm = Filled::new(self.by_arm[arm].as_deref()?, None);
+        let control = Filled::new(self.by_arm[against].as_deref()?, None);
+        Some(SideBySide::new(group, arm, control))
+    }
+
+    pub(super) fn estimator<'a>(&self, group: Group<'_>, clusters: Option<&'a [u32]>, level: Level) -> Estimator<'a> {
+        let has_repeats = |cells: &Vec<Cell>| group.items.iter().any(|&item| cells[item].trials() > 1);
+        let values = match self.scale {
+            Scale::YesNo if self.by_arm.iter().flatten().any(has_repeats) => Values::RepeatedYesNo,
+            Scale::YesNo => Values::YesNo,
+            Scale::Between(low, high) => Values::Between(Limits { low, high }),
+            Scale::Unbounded => Values::Unlimited,
+        };
+        Estimator {
+            values,
+            clusters,
+            methods: group.sheet.methods,
+            level,
+        }
+    }
+
+    /// `compute` takes the value of the arm's voids, and the value of the other arm's.
+    fn over_voids<T>(
+        &self,
+        group: Group<'_>,
+        arms: &[&[Cell]],
+        compute: impl Fn(Option<f64>, Option<f64>) -> Option<T>,
+    ) -> WithVoids<T> {
+        let filled = |(low, high)| {
+            Some(Voids::Filled {
+                lowest: compute(Some(low), Some(high))?,
+                highest: compute(Some(high), Some(low))?,
+            })
+        };
+        let mut asked_of_all = group
+            .items
+            .iter()
+            .filter(|&&item| arms.iter().all(|cells| !cells[item].is_empty()));
+        let has_voids = asked_of_all.any(|&item| arms.iter().any(|cells| cells[item].voids > 0));
+        let voids = if has_voids {
+            self.scale.limits().and_then(filled).unwrap_or(Voids::Unbounded)
+        } else {
+            Voids::None
+        };
+        WithVoids {
+            measured: compute(None, None),
+            voids,
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! A run's journal as sheets and columns.
+
+use super::cells::{Cell, Cells};
+use super::column::{Column, Measurements};
+use super::sheet::Sheet;
+use crate::journal::{AnswerState, Run, Trial};
+use crate::prereg::{Measure, Plan, Snapshot};
+use crate::stats::Methods;
+
+/// A seal of the first release keeps that release's methods, so that its numbers and decisions never change.
+pub fn methods(plan: &Plan, snapshot: &Snapshot) -> Methods {
+    if plan.analysis.approximate || snapshot.is_first_release() {
+        Methods::Released
+    } else {
+        Methods::Current
+    }
+}
+
+impl Measurements for Run {
+    fn sheet(&self, track: usize) -> Sheet {
+        let state = &self.state.tracks[track];
+        let groups = state.items().iter().map(|item| {
+            let cluster = item.and_then(|item| item.cluster);
+            let stratum = item.and_then(|item| item.stratum);
+            (cluster, stratum.map(|stratum| &state.strata[stratum as usize]))
+        });
+        let arms = self.plan.tracks[track].arms.iter().map(|arm| arm.name.clone());
+        Sheet::new(arms.collect(), methods(&self.plan, &self.stored.snapshot), groups)
+    }
+
+    fn column(&self, track: usize, measure: Measure) -> Column {
+        Column::Averaged(cells(self, track, measure))
+    }
+}
+
+fn cells(run: &Run, track: usize, measure: Measure) -> Cells {
+    let plan = &run.plan.tracks[track];
+    let items = run.state.tracks[track].items().len();
+    let of_arm = |arm| (0..items).map(|item| cell(run, track, item, arm, measure)).collect();
+    Cells {
+        scale: plan.scale(measure),
+        by_arm: (0..plan.arms.len()).map(of_arm).collect(),
+    }
+}
+
+/// None if a trial was answered and did not report this measure.
+fn cell(run: &Run, track: usize, item: usize, arm: usize, measure: Measure) -> Option<Cell> {
+    let state = &run.state.tracks[track];
+    let mut cell = Cell::default();
+    for repeat in 0..run.plan.tracks[track].repeats {
+        let trial = Trial {
+            track,
+            item,
+            arm,
+            repeat,
+        };
+        let value = state.value(trial, measure);
+        let is_answered = matches!(state.slot(trial), AnswerState::Answered(_));
+        if value.is_none() && is_answered && !matches!(measure, Measure::Score(_)) {
+            return None;
+        }
+        cell.add(value);
+    }
+    Some(cell)
+}
