@@ -3,8 +3,10 @@
 use std::fmt;
 use std::ops::Deref;
 
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
+use unicode_normalization::UnicodeNormalization;
 
 /// Text for people inside a stored result. A later release may word it differently, so `verify` does not compare it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, JsonSchema)]
@@ -58,6 +60,16 @@ pub fn shorten(text: &str, chars: usize) -> String {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
     }
+}
+
+/// `text` in lower case and Unicode NFC, trimmed, with each run of white space as one space.
+pub fn fold(text: &str) -> String {
+    let text = text.split_whitespace().join(" ").to_lowercase();
+    if text.is_ascii() {
+        return text;
+    }
+    // A sigma's lower case depends on what follows it, which differs between a name and a sentence around it.
+    text.replace('ς', "σ").nfc().collect()
 }
 
 /// The first few of `names`, and how many more there are.

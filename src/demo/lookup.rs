@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::question::{self, Ask, End, Side};
 use crate::causal::links::{Edge, Link, LinkGraph, Node, Sign};
-use crate::score::lookup::NO_LINK;
+use crate::score::causal::lookup::NO_LINK;
 use crate::words::shorten;
 
 const MOST_SHOWN: usize = 20;

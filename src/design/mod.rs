@@ -24,7 +24,7 @@ pub use limit::limit_trials;
 pub use observation::{Measured, Observation};
 
 use crate::diagnostic::Diagnostic;
-use crate::score::Scorer;
+use crate::score::{Scorer, Tool};
 use crate::stats::Level;
 use crate::suite::Sink;
 use crate::trial::{Fields, Item};
@@ -108,10 +108,10 @@ impl Design {
         match self {
             Self::Paired {} | Self::Exposure(_) => None,
             Self::Attribution(design) => {
-                let scorer = Scorer::Tool {
-                    name: design.action.tool.clone(),
-                    arguments: design.action.arguments.clone(),
-                };
+                let scorer = Scorer::Tool(Tool::literal(
+                    design.action.tool.clone(),
+                    design.action.arguments.clone(),
+                ));
                 Some(OwnTrack {
                     name: "replays",
                     metrics: IndexMap::from([("proposed".to_owned(), scorer)]),

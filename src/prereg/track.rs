@@ -7,7 +7,7 @@ use super::plan::check_name;
 use super::written::{Seeds, WrittenTrack};
 use crate::design::{Arm, OwnTrack};
 use crate::diagnostic::Diagnostic;
-use crate::endpoint::{Command, Endpoint};
+use crate::endpoint::Endpoint;
 use crate::score::{Scale, Scorer};
 use crate::setting::Price;
 use crate::suite::{Cohort, Suite};
@@ -153,28 +153,23 @@ impl Track {
                 "give this metric another name",
             ));
         }
-        match scorer {
-            Scorer::Judge(judge) if !endpoints.contains_key(&judge.endpoint) => {
-                let unknown = Diagnostic::unknown("endpoint", &judge.endpoint, endpoints.keys());
-                let fix = format!(
-                    "add it under `endpoints`, or set this scorer's `endpoint`: {}",
-                    unknown.fix()
-                );
-                Err(unknown.with_fix(fix).under(["endpoint"]))
-            }
-            Scorer::Tool { .. } if self.arms.iter().any(|arm| endpoints[&arm.endpoint].gives_text_only()) => {
-                Err(Diagnostic::new(
-                    "a command that prints plain text reports no tool calls",
-                    "give the seat `output: json`",
-                ))
-            }
-            Scorer::Command { run } => Command {
-                run: run.clone(),
-                ..Command::default()
-            }
-            .check(),
-            _ => scorer.check(),
+        if let Some(judge) = scorer.judge()
+            && !endpoints.contains_key(&judge.endpoint)
+        {
+            let unknown = Diagnostic::unknown("endpoint", &judge.endpoint, endpoints.keys());
+            let fix = format!(
+                "add it under `endpoints`, or set this scorer's `endpoint`: {}",
+                unknown.fix()
+            );
+            return Err(unknown.with_fix(fix).under(["endpoint"]));
         }
+        if scorer.needs_json_reply() && self.arms.iter().any(|arm| endpoints[&arm.endpoint].gives_text_only()) {
+            return Err(Diagnostic::new(
+                "a command that prints plain text reports no tool calls or other fields",
+                "give the seat `output: json`",
+            ));
+        }
+        scorer.check()
     }
 
     pub fn arm(&self, name: &str) -> Option<usize> {

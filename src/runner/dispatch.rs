@@ -112,11 +112,8 @@ impl<'a> Dispatcher<'a> {
             .enumerate()
             .filter_map(|(index, scorer)| Some((index, scorer.judge()?)))
         {
-            for canary in judge.canaries(&item) {
-                let (lane, request) = (
-                    self.lanes.of_metric(self.plan, track, metric),
-                    Request::new(Vec::new(), judge.prompt(&item, &canary.reply)?),
-                );
+            for canary in judge.canaries(&item, &self.backgrounds[track])? {
+                let (lane, request) = (self.lanes.of_metric(self.plan, track, metric), canary.request.clone());
                 self.lanes.0[lane]
                     .queue
                     .push_back(Call::new(lane, request, Purpose::Canary { track, metric, canary }));
@@ -269,12 +266,9 @@ impl<'a> Dispatcher<'a> {
                     self.lanes.of_metric(self.plan, trial.track, metric),
                     Purpose::Score { trial: *trial, metric },
                 );
-                match scorer.prompt(item, reply) {
-                    Ok(prompt) => {
-                        let request = Request {
-                            seed: *seed,
-                            ..Request::new(Vec::new(), prompt)
-                        };
+                match scorer.request(item, std::slice::from_ref(reply), &self.backgrounds[trial.track]) {
+                    Ok(request) => {
+                        let request = Request { seed: *seed, ..request };
                         self.lanes.0[lane].queue.push_back(Call::new(lane, request, purpose));
                     }
                     // Sealing tried the template on one reply, and it may still fail on another.

@@ -17,7 +17,7 @@ use crate::error::{Error, Result};
 use crate::journal::{End, Kind, Mode, Record, Run, SealContext, Shard, Start, Stop, Writer};
 use crate::ledger::{Entry, RunList};
 use crate::prereg::{Budget, Root, digest};
-use crate::score::ScoringContext;
+use crate::score::{JudgePrompt, ScoringContext};
 use crate::seal::{Items, fingerprint};
 use crate::store::now;
 
@@ -219,6 +219,11 @@ fn backgrounds(root: &Root, run: &Run, mode: Mode) -> Result<Vec<ScoringContext>
         Ok(ScoringContext {
             choices: run.stored.snapshot.tracks[&track.name].choices.clone(),
             graph,
+            judge_prompt: if run.stored.snapshot.is_first_release() {
+                JudgePrompt::Released
+            } else {
+                JudgePrompt::Current
+            },
         })
     };
     run.plan.tracks.iter().map(background).collect()

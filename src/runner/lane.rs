@@ -9,7 +9,7 @@ use tokio::time::Instant;
 
 use super::call::Call;
 use crate::diagnostic::Diagnostic;
-use crate::endpoint::{Client, ClientContext, Command, Endpoint, Kind, Secrets};
+use crate::endpoint::{Client, ClientContext, Endpoint, Secrets};
 use crate::journal::Mode;
 use crate::prereg::{Plan, Root};
 use crate::score::Scorer;
@@ -64,11 +64,7 @@ impl Lanes {
                     .map(|name| (name.clone(), (endpoints[name].clone(), true))),
             );
             for (metric, scorer) in &track.metrics {
-                if let Scorer::Command { run } = scorer {
-                    let program = Endpoint::of(Kind::Command(Command {
-                        run: run.clone(),
-                        ..Command::default()
-                    }));
+                if let Some(program) = scorer.program() {
                     wanted.insert(program_name(&track.name, metric), (program, false));
                 }
             }

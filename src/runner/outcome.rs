@@ -30,14 +30,15 @@ pub fn answered(
     for (metric, scorer) in &plan.tracks[asked.trial.track].metrics {
         let step = match reply.as_ref().filter(|_| no_answer.is_none()) {
             Some(reply) => scorer
-                .score(&asked.item, reply, background)
+                .score(&asked.item, std::slice::from_ref(reply), background)
                 .map_err(|void| (void, Box::new(reply.clone())))?,
             None => Step::Scored {
-                score: scorer.scale().lowest(),
+                score: scorer.score_of_no_answer(&asked.item),
                 note: None,
+                nothing_read: false,
             },
         };
-        if let Step::Scored { score, note: seen } = step {
+        if let Step::Scored { score, note: seen, .. } = step {
             scores.insert(metric.clone(), score);
             note = note.or(seen);
         }

@@ -13,6 +13,9 @@ use crate::yaml::Node;
 
 pub const CORRECT: &str = "correct";
 
+/// The scorers that cannot be written as a bare name, since each has a key that must be given.
+const NEED_KEYS: [&str; 5] = ["regex", "tool", "tools", "command", "python"];
+
 #[derive(Clone, Debug)]
 pub struct Scores(pub IndexMap<String, Scorer>);
 
@@ -45,7 +48,7 @@ impl<'de> Visitor<'de> for ShortOrLong {
     fn visit_str<E: Error>(self, kind: &str) -> Result<Scores, E> {
         match Node::from(&serde_json::json!({"kind": kind})).read() {
             Ok(scorer) => Ok([(CORRECT, scorer)].into()),
-            Err(mistake) if matches!(kind, "regex" | "tool" | "command") => Err(E::custom(format!(
+            Err(mistake) if NEED_KEYS.contains(&kind) => Err(E::custom(format!(
                 "{}; use the long form: score: {{correct: {{kind: {kind}, ...}}}}",
                 mistake.problem()
             ))),
@@ -78,7 +81,7 @@ impl JsonSchema for Scores {
     }
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        let name = json_schema!({"enum": ["exact", "contains", "number", "choice", "judge"]});
+        let name = json_schema!({"enum": ["exact", "contains", "number", "choice", "json", "judge"]});
         json_schema!({
             "description": "A scorer's name, which gives the metric `correct`, or a mapping from metrics' names to scorers.",
             "anyOf": [name, {"type": "object", "additionalProperties": {"anyOf": [generator.subschema_for::<Scorer>(), name]}}]

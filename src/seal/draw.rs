@@ -89,7 +89,7 @@ impl Drawing<'_> {
         let files = self.sealed_files()?;
         let context = ScoringContext {
             choices: self.default_choices()?,
-            graph: None,
+            ..ScoringContext::default()
         };
         let file = self.into.file(&track.name);
         let unwritable = |error| Error::unwritable(&file, &error);
@@ -153,7 +153,7 @@ impl Drawing<'_> {
     /// The labels for a `choice` scorer that lists none, if the track has such a scorer.
     fn default_choices(&self) -> Result<Vec<String>> {
         let mut scorers = self.track.metrics.values();
-        let needs_choices = scorers.any(|scorer| matches!(scorer, Scorer::Choice { choices: None }));
+        let needs_choices = scorers.any(Scorer::needs_default_choices);
         match &self.track.suite {
             Some(suite) if needs_choices => {
                 let in_suite = |e: Diagnostic| (self.locate)(e.under(["tracks", &self.track.name, "suite"]));

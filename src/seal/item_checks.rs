@@ -4,7 +4,8 @@ use indexmap::IndexSet;
 
 use crate::diagnostic::Diagnostic;
 use crate::prereg::{Plan, Stratum, Track, TrackArm};
-use crate::trial::{Item, Reply, stratum_key};
+use crate::score::ScoringContext;
+use crate::trial::{Item, stratum_key};
 
 /// Renders every template that a run would render for this item.
 pub(super) fn check_item(plan: &Plan, track: &Track, item: &Item) -> Result<(), Diagnostic> {
@@ -14,11 +15,9 @@ pub(super) fn check_item(plan: &Plan, track: &Track, item: &Item) -> Result<(), 
         check_arm(plan, arm, item)?;
     }
     for (name, scorer) in &track.metrics {
-        if scorer.judge().is_some_and(|judge| judge.prompt.is_some()) {
-            scorer
-                .prompt(item, &Reply::from_text("1"))
-                .map_err(|e| e.under(["tracks", &track.name, "suite", "score", name]))?;
-        }
+        scorer
+            .rehearse(item)
+            .map_err(|e| e.under(["tracks", &track.name, "suite", "score", name]))?;
     }
     Ok(())
 }
@@ -44,13 +43,9 @@ fn check_arm(plan: &Plan, asked: &TrackArm, item: &Item) -> Result<(), Diagnosti
 pub(super) fn check_canaries(track: &Track, first: &Item) -> Result<(), Diagnostic> {
     for (name, scorer) in &track.metrics {
         let Some(judge) = scorer.judge() else { continue };
-        for canary in judge.canaries(first) {
-            scorer.prompt(first, &Reply::from_text(&canary.reply)).map_err(|mistake| {
-                mistake
-                    .with_fix("make it work for any reply: the judge is first tested on replies such as \"This is not an answer.\"")
-                    .under(["tracks", &track.name, "suite", "score", name])
-            })?;
-        }
+        judge
+            .canaries(first, &ScoringContext::default())
+            .map_err(|e| e.under(["tracks", &track.name, "suite", "score", name]))?;
     }
     Ok(())
 }

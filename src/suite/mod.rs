@@ -22,8 +22,9 @@ pub use scm::Scm;
 
 use crate::causal::LinkGraph;
 use crate::diagnostic::Diagnostic;
-use crate::score::scm::Reading;
-use crate::score::{CORRECT, Scorer, Scores};
+use crate::score::causal::Causal;
+use crate::score::causal::scm::Reading;
+use crate::score::{CORRECT, Choice, Scorer, Scores};
 use crate::trial::Item;
 
 /// Takes each item as it is drawn, so that a large file is never held whole.
@@ -51,12 +52,16 @@ impl Suite {
             Self::Links(links) => links
                 .score
                 .clone()
-                .unwrap_or_else(|| [(CORRECT, Scorer::Choice { choices: None })].into()),
-            Self::Lookup(_) => [(CORRECT, Scorer::Lookup), ("false_links", Scorer::FalseLinks)].into(),
+                .unwrap_or_else(|| [(CORRECT, Scorer::Choice(Choice::default()))].into()),
+            Self::Lookup(_) => [
+                (CORRECT, Scorer::Causal(Causal::Lookup)),
+                ("false_links", Scorer::Causal(Causal::FalseLinks)),
+            ]
+            .into(),
             Self::Scm(_) => [
-                (CORRECT, Scorer::World(Reading::Right)),
-                ("wrong", Scorer::World(Reading::Wrong)),
-                ("cant_tell", Scorer::World(Reading::CantTell)),
+                (CORRECT, Scorer::Causal(Causal::World(Reading::Right))),
+                ("wrong", Scorer::Causal(Causal::World(Reading::Wrong))),
+                ("cant_tell", Scorer::Causal(Causal::World(Reading::CantTell))),
             ]
             .into(),
         }

@@ -6,11 +6,11 @@ use serde::Serialize;
 use crate::analysis::{Cell, Cells, Column, ConditionSummary, Sheet, few_clusters};
 use crate::error::Result;
 use crate::prereg::{Condition, Measure, Plan, Rule, Stat, Track};
-use crate::score::{Scale, Scorer};
+use crate::score::{Scale, Scorer, ScoringContext};
 use crate::seal::Items;
 use crate::setting::Price;
 use crate::stats::{self, Level, Look, Methods, USUAL_POWER};
-use crate::trial::{Fields, Reply, Usage};
+use crate::trial::{Fields, Usage};
 use crate::words::count;
 
 /// What the smallest detectable effect assumes: the share of items on which two arms disagree.
@@ -114,7 +114,10 @@ impl Forecast {
         self.seat_calls += trials;
         for judge in track.metrics.values().filter_map(Scorer::judge) {
             let first = items.read(&track.name)?.next().transpose()?;
-            self.judge_calls += trials + first.map_or(0, |item| judge.canaries(&item).len() as u64);
+            self.judge_calls += trials;
+            if let Some(item) = first {
+                self.judge_calls += judge.canaries(&item, &ScoringContext::default())?.len() as u64;
+            }
         }
         self.usd = self
             .usd
@@ -193,12 +196,9 @@ fn usd_per_item(plan: &Plan, track: &Track, items: &Items) -> Result<Option<f64>
                     .sum::<usize>();
             let reply = limit(&[&request.params, params(&arm.endpoint)]);
             costs.push(cost(arm.price, bytes, 0, reply));
-            for (scorer, judge) in track
-                .metrics
-                .values()
-                .filter_map(|scorer| Some((scorer, scorer.judge()?)))
-            {
-                let bytes = scorer.prompt(&item, &Reply::from_text("1"))?.len();
+            for judge in track.metrics.values().filter_map(Scorer::judge) {
+                let request = judge.request_for_text(&item, "1", &ScoringContext::default());
+                let bytes = request.map_or(0, |request| request.prompt.len());
                 costs.push(cost(
                     plan.endpoints[&judge.endpoint].price,
                     bytes,

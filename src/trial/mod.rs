@@ -5,6 +5,7 @@ pub mod column;
 mod item;
 mod message;
 mod outcome;
+mod reasoning;
 mod reply;
 mod request;
 mod switch;

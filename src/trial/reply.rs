@@ -4,12 +4,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Fields;
+use super::reasoning::{after_opening_blocks, split_first_think, without_reasoning};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Reply {
-    /// The answer, trimmed and without reasoning.
+    /// The text, trimmed and without its first `<think>` block. See also [`Reply::answer`].
     pub text: String,
+    /// The indent that was trimmed from the text's first line.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub indent: String,
     /// Kept for the record. No scorer or judge sees it.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub reasoning: String,
@@ -58,14 +62,44 @@ impl Usage {
 }
 
 impl Reply {
-    /// A reply of text alone, with any `<think>` part set aside.
+    /// A reply of text alone, with its first `<think>` block set aside.
     pub fn from_text(raw: &str) -> Self {
-        let (reasoning, text) = split_reasoning(raw);
+        let (reasoning, rest) = split_first_think(raw);
+        let text = rest.trim();
+        let indent = if text.is_empty() {
+            ""
+        } else {
+            indent_of(rest, rest.len() == raw.len())
+        };
         Self {
             text: text.to_owned(),
-            reasoning: reasoning.to_owned(),
+            indent: indent.to_owned(),
+            reasoning: reasoning.trim().to_owned(),
             ..Self::default()
         }
+    }
+
+    /// The text that scorers and judges read: trimmed, and without any reasoning.
+    pub fn answer(&self) -> &str {
+        without_reasoning(&self.text).trim()
+    }
+
+    /// The same with the indent of its first line, which a program may need in order to run it.
+    pub fn indented_answer(&self) -> String {
+        let answer = self.answer();
+        let indent = if answer.is_empty() {
+            ""
+        } else if self.text.starts_with(answer) {
+            &self.indent
+        } else {
+            indent_of(without_reasoning(&self.text), false)
+        };
+        format!("{indent}{answer}")
+    }
+
+    /// The text after the reasoning that opens it. A judge may well mention a `<think>` tag further on.
+    pub fn after_opening_reasoning(&self) -> &str {
+        after_opening_blocks(&self.text)
     }
 
     pub fn check_depth(&self) -> Result<(), &'static str> {
@@ -81,13 +115,12 @@ impl Reply {
     }
 }
 
-/// Splits a model's text into its reasoning and the rest, both trimmed.
-///
-/// A server may have opened the reasoning itself, so the text need not hold `<think>`.
-fn split_reasoning(raw: &str) -> (&str, &str) {
-    match raw.split_once("</think>") {
-        Some((reasoning, rest)) => (reasoning.trim(), rest.trim()),
-        None if raw.trim_start().starts_with("<think>") => (raw.trim(), ""),
-        None => ("", raw.trim()),
+/// The indent of the first line that is not blank in `part` of a text. What follows a tag on its line has none.
+fn indent_of<'t>(part: &'t str, starts_text: bool) -> &'t str {
+    let blank = &part[..part.len() - part.trim_start().len()];
+    match blank.rsplit_once(['\n', '\r']) {
+        Some((_, indent)) => indent,
+        None if starts_text => blank,
+        None => "",
     }
 }

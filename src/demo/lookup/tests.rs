@@ -1,6 +1,6 @@
 use super::*;
 use crate::causal::links::samples::{awkward_names, graph, plain_names, random_links};
-use crate::score::lookup::{Case, read};
+use crate::score::causal::lookup::{Case, read};
 use crate::suite::Cohort;
 use crate::suite::lookup::draw;
 use crate::trial::{Item, Reply};

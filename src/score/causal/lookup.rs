@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use crate::causal::links::{Link, LinkGraph, Sign, fold};
+use crate::causal::links::{Link, LinkGraph, Sign};
 use crate::trial::{Cause, Item, Reply, Void};
-use crate::words::shorten;
+use crate::words::{fold, shorten};
 
 /// What a tool says where nothing is recorded.
 pub const NO_LINK: &str = "NO RECORDED LINK";
