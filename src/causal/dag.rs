@@ -15,8 +15,11 @@ impl Dag {
         for (node, parents) in parents.iter_mut().enumerate() {
             parents.sort_unstable();
             parents.dedup();
-            parents.iter().for_each(|&parent| children[parent].push(node));
+            for &parent in parents.iter() {
+                children[parent].push(node);
+            }
         }
+        // Kahn's method: a node joins the order when it waits for no more parents.
         let mut waiting: Vec<usize> = parents.iter().map(Vec::len).collect();
         let mut order: Vec<usize> = (0..parents.len()).filter(|&node| waiting[node] == 0).collect();
         let mut done = 0;
@@ -29,25 +32,14 @@ impl Dag {
                 }
             }
         }
-        let Some(mut node) = waiting.iter().position(|&parents| parents > 0) else {
-            return Ok(Self {
-                parents,
-                children,
-                order,
-            });
-        };
-        let (mut path, mut place) = (Vec::new(), vec![None; parents.len()]);
-        loop {
-            if let Some(start) = place[node] {
-                return Err(path.drain(start..).rev().collect());
-            }
-            place[node] = Some(path.len());
-            path.push(node);
-            node = *parents[node]
-                .iter()
-                .find(|&&parent| waiting[parent] > 0)
-                .expect("it waits for a parent");
+        if let Some(stuck) = waiting.iter().position(|&parents| parents > 0) {
+            return Err(cycle_above(stuck, &parents, &waiting));
         }
+        Ok(Self {
+            parents,
+            children,
+            order,
+        })
     }
 
     pub fn size(&self) -> usize {
@@ -68,6 +60,21 @@ impl Dag {
     }
 }
 
+/// A node that still waits has a parent that waits too. Going from parent to parent must come back to some node.
+fn cycle_above(mut node: usize, parents: &[Vec<usize>], waiting: &[usize]) -> Vec<usize> {
+    let mut path = Vec::new();
+    let mut place_in_path = vec![None; parents.len()];
+    loop {
+        if let Some(start) = place_in_path[node] {
+            return path.drain(start..).rev().collect();
+        }
+        place_in_path[node] = Some(path.len());
+        path.push(node);
+        let waiting_parent = parents[node].iter().find(|&&parent| waiting[parent] > 0);
+        node = *waiting_parent.expect("it waits for a parent");
+    }
+}
+
 /// Marks all that can be reached from `starts` by taking `next` any number of times.
 pub fn flood<Next: IntoIterator<Item = usize>>(
     size: usize,
@@ -77,7 +84,8 @@ pub fn flood<Next: IntoIterator<Item = usize>>(
     let mut reached = vec![false; size];
     let mut stack: Vec<usize> = starts.into_iter().collect();
     while let Some(node) = stack.pop() {
-        if !std::mem::replace(&mut reached[node], true) {
+        if !reached[node] {
+            reached[node] = true;
             stack.extend(next(node));
         }
     }

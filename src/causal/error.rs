@@ -43,12 +43,10 @@ pub enum OracleError {
 /// Once round a cycle, leaving out the end of a long one.
 fn round(names: &[String]) -> String {
     const SHOWN: usize = 12;
-    let gap = (names.len() > SHOWN).then_some("…");
-    let shown = names
-        .iter()
-        .take(SHOWN)
-        .map(String::as_str)
-        .chain(gap)
-        .chain(names.first().map(String::as_str));
-    shown.collect::<Vec<_>>().join(" -> ")
+    let mut shown: Vec<&str> = names.iter().take(SHOWN).map(String::as_str).collect();
+    if names.len() > SHOWN {
+        shown.push("…");
+    }
+    shown.extend(names.first().map(String::as_str));
+    shown.join(" -> ")
 }

@@ -12,25 +12,29 @@ pub fn fraction(text: &str) -> Option<BigRational> {
     if text.len() > LONGEST {
         return None;
     }
-    let (text, whole) = text
-        .trim()
-        .strip_suffix('%')
-        .map_or((text, 1), |per_cent| (per_cent, 100));
-    let (above, below) = text.split_once('/').unwrap_or((text, "1"));
-    let below = decimal(below).filter(|below| !below.is_zero())?;
-    Some(decimal(above)? / (below * BigInt::from(whole)))
+    let (text, whole) = match text.trim().strip_suffix('%') {
+        Some(per_cent) => (per_cent, 100),
+        None => (text, 1),
+    };
+    let (numerator, denominator) = text.split_once('/').unwrap_or((text, "1"));
+    let denominator = decimal(denominator)?;
+    if denominator.is_zero() {
+        return None;
+    }
+    Some(decimal(numerator)? / (denominator * BigInt::from(whole)))
 }
 
 fn decimal(text: &str) -> Option<BigRational> {
     let text = text.trim();
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let (units, places) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let digits = Some([units, places].concat()).filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()))?;
-    let exponent = exponent
-        .parse::<i32>()
-        .ok()
-        .filter(|exponent| exponent.unsigned_abs() as usize <= LONGEST)?;
-    let scale = BigRational::from_integer(10.into()).pow(exponent - i32::try_from(places.len()).ok()?);
+    let digits = [units, places].concat();
+    let exponent: i32 = exponent.parse().ok()?;
+    if !digits.bytes().all(|byte| byte.is_ascii_digit()) || exponent.unsigned_abs() as usize > LONGEST {
+        return None;
+    }
+    let power_of_ten = exponent - i32::try_from(places.len()).ok()?;
+    let scale = BigRational::from_integer(10.into()).pow(power_of_ten);
     Some(scale * digits.parse::<BigInt>().ok()?)
 }
 

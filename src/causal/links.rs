@@ -63,8 +63,14 @@ impl Sign {
     /// Reads the ways in which people and spreadsheets write a sign.
     pub fn parse(text: &str) -> Option<Self> {
         let text = fold(text).replace(['−', '–', '—'], "-");
-        match text.trim_end_matches('0').trim_end_matches(['.', ',']) {
-            _ if text.ends_with('0') && !text.contains(['.', ',']) => None,
+        // A spreadsheet may write 1 as `1.00` or `1,0`.
+        let has_decimals = text.contains(['.', ',']);
+        let whole = if has_decimals {
+            text.trim_end_matches('0').trim_end_matches(['.', ','])
+        } else {
+            &text
+        };
+        match whole {
             "+" | "1" | "+1" | "causes" | "positive" | "pos" => Some(Self::Causes),
             "-" | "-1" | "prevents" | "negative" | "neg" => Some(Self::Prevents),
             _ => None,
@@ -92,7 +98,7 @@ impl Link {
         }
     }
 
-    /// The link as an item's `truth` and a tool's `links` hold it.
+    /// The link as it is written in an item's `truth` and in a tool's `links`.
     pub fn to_json(&self) -> Value {
         json!({"from": self.from, "to": self.to, "sign": self.sign.symbol(), "source": self.source})
     }
@@ -131,6 +137,18 @@ impl fmt::Display for Link {
     }
 }
 
+/// Where each node's run begins once `ends` are sorted, and last of all their number.
+fn starts_by_node(ends: impl Iterator<Item = Node>, nodes: usize) -> Vec<usize> {
+    let mut starts = vec![0; nodes + 1];
+    for end in ends {
+        starts[end.0 + 1] += 1;
+    }
+    for node in 0..nodes {
+        starts[node + 1] += starts[node];
+    }
+    starts
+}
+
 impl LinkGraph {
     pub fn new(links: Vec<Link>) -> Self {
         let spellings: Vec<&str> = links
@@ -151,12 +169,8 @@ impl LinkGraph {
         edges.dedup();
         let mut by_target: Vec<usize> = (0..edges.len()).collect();
         by_target.sort_by_cached_key(|&at| edges[at].to);
-        let [outgoing_starts, incoming_starts] = [|edge: &Edge| edge.from, |edge: &Edge| edge.to].map(|end| {
-            let mut starts = vec![0; names.len() + 1];
-            edges.iter().for_each(|edge| starts[end(edge).0 + 1] += 1);
-            (0..names.len()).for_each(|node| starts[node + 1] += starts[node]);
-            starts
-        });
+        let outgoing_starts = starts_by_node(edges.iter().map(|edge| edge.from), names.len());
+        let incoming_starts = starts_by_node(edges.iter().map(|edge| edge.to), names.len());
         Self {
             names,
             edges,
@@ -203,7 +217,9 @@ impl LinkGraph {
     /// The edges in this one direction.
     pub fn joining(&self, from: Node, to: Node) -> &[Edge] {
         let outgoing = self.outgoing(from);
-        &outgoing[outgoing.partition_point(|edge| edge.to < to)..outgoing.partition_point(|edge| edge.to <= to)]
+        let start = outgoing.partition_point(|edge| edge.to < to);
+        let end = outgoing.partition_point(|edge| edge.to <= to);
+        &outgoing[start..end]
     }
 
     /// The edges from `a` to `b`, then those from `b` to `a`.

@@ -11,15 +11,10 @@ use super::world::World;
 pub fn answer(case: &Value) -> Result<Value, OracleError> {
     match ["world", "query", "graph", "ask"].map(|key| case.get(key).filter(|part| !part.is_null())) {
         [Some(world), Some(query), None, None] => {
-            let query = part(
-                "query",
-                query,
-                r#"{"target": "y", "given": {"x": false}, "do": {"x": true}}"#,
-            )?;
-            Ok(World::read(world)?
-                .probability(&query)?
-                .map(|probability| probability.to_string())
-                .into())
+            let example = r#"{"target": "y", "given": {"x": false}, "do": {"x": true}}"#;
+            let query = part("query", query, example)?;
+            let probability = World::read(world)?.probability(&query)?;
+            Ok(probability.map_or(Value::Null, |fraction| fraction.to_string().into()))
         }
         [None, None, Some(graph), Some(ask)] => Graph::read(graph)?.answer(ask),
         _ => Err(OracleError::NotACase),
@@ -42,7 +37,8 @@ pub(super) fn part<'a, T: Deserialize<'a>>(
 /// An answer as a person gives it: a fraction, a count, yes, no or can't tell.
 pub fn in_words(answer: &Value) -> String {
     match answer {
-        Value::Bool(holds) => if *holds { "yes" } else { "no" }.to_owned(),
+        Value::Bool(true) => "yes".to_owned(),
+        Value::Bool(false) => "no".to_owned(),
         Value::String(text) if text != "cant_tell" => text.clone(),
         Value::Number(count) => count.to_string(),
         _ => "can't tell".to_owned(),

@@ -15,15 +15,23 @@ pub fn reply(request: &Value) -> Value {
 
 fn work_out(prompt: &str, careful: bool) -> Option<i64> {
     let mut words = prompt.split([' ', '?']).skip_while(|word| word.parse::<i64>().is_err());
-    // The sum so far, and the term that a product may still change.
-    let (mut sum, mut term) = (0i64, words.next()?.parse::<i64>().ok()?);
-    while let (Some(sign @ ("+" | "-" | "*")), Some(Ok(number))) = (words.next(), words.next().map(str::parse::<i64>)) {
-        (sum, term) = match sign {
-            "*" if careful => (sum, term.checked_mul(number)?),
-            "*" => (0, sum.checked_add(term)?.checked_mul(number)?),
-            "+" => (sum.checked_add(term)?, number),
-            _ => (sum.checked_add(term)?, number.checked_neg()?),
-        };
+    let mut sum = 0_i64;
+    // The last term, which a product may still change.
+    let mut term: i64 = words.next()?.parse().ok()?;
+    while let Some(sign @ ("+" | "-" | "*")) = words.next()
+        && let Some(Ok(number)) = words.next().map(str::parse::<i64>)
+    {
+        if sign == "*" {
+            if !careful {
+                // Read from left to right, all that came before is multiplied.
+                term = term.checked_add(sum)?;
+                sum = 0;
+            }
+            term = term.checked_mul(number)?;
+        } else {
+            sum = sum.checked_add(term)?;
+            term = if sign == "+" { number } else { number.checked_neg()? };
+        }
     }
     sum.checked_add(term)
 }

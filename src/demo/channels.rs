@@ -17,7 +17,8 @@ pub fn reply(request: &Value) -> Result<Value, Diagnostic> {
     if !WIRINGS.contains(&wiring.as_str()) {
         return Err(Diagnostic::unknown("wiring", &wiring, WIRINGS));
     }
-    let (echoes, shares_root) = (wiring == "echo", wiring != "separate");
+    let echoes = wiring == "echo";
+    let shares_root = wiring != "separate";
     // Each action, what it aims at, and what is then seen.
     let actions = [
         ("probe_a", "the input of A", if echoes { "11" } else { "10" }),

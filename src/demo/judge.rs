@@ -57,7 +57,8 @@ pub fn reply(prompt: &str) -> String {
 
 /// Whether the reply gives the reference, and what was compared.
 fn compare(reference: &str, reply: &str) -> (bool, &'static str) {
-    let (wanted, given) = (fold(final_answer(reference)), fold(final_answer(reply)));
+    let wanted = fold(final_answer(reference));
+    let given = fold(final_answer(reply));
     if wanted == given {
         return (true, "text");
     }
@@ -67,17 +68,25 @@ fn compare(reference: &str, reply: &str) -> (bool, &'static str) {
     if let Some(label) = ANSWERS.iter().position(|&label| label == reference.trim()) {
         return (direction(reply) == Some(label), "final direction");
     }
-    // A number with a unit, or a worked solution that ends in one.
-    let is_numeric = words(&NUMBER.replace(&wanted, "")).all(|word| word.chars().all(char::is_alphabetic))
-        && words(&wanted).count() <= 4
-        && wanted
-            .trim_start_matches(['$', '€', '£'])
-            .starts_with(|c: char| c.is_ascii_digit() || "-−.".contains(c));
-    let worked = wanted.rsplit_once("####").map(|(_, result)| result);
-    if let Some(number) = worked.or(is_numeric.then_some(&wanted)).and_then(last_number) {
+    if let Some(number) = number_wanted(&wanted) {
         return (last_number(&given) == Some(number), "last number");
     }
     (states(&given, &wanted), "wording")
+}
+
+/// The reference's number, if it is a worked solution that ends in one, or a number with at most a short unit.
+fn number_wanted(reference: &str) -> Option<f64> {
+    if let Some((_, result)) = reference.rsplit_once("####") {
+        return last_number(result);
+    }
+    let without_currency = reference.trim_start_matches(['$', '€', '£']);
+    let opens_with_number = without_currency.starts_with(|c: char| c.is_ascii_digit() || "-−.".contains(c));
+    let rest_is_words = words(&NUMBER.replace(reference, "")).all(|word| word.chars().all(char::is_alphabetic));
+    if opens_with_number && rest_is_words && words(reference).count() <= 4 {
+        last_number(reference)
+    } else {
+        None
+    }
 }
 
 /// The line after the last "answer:" or "answer is", or else the whole text.
@@ -90,26 +99,28 @@ fn final_answer(text: &str) -> &str {
 
 /// The one direction that the final answer names, or without such an answer the last sentence that names any.
 fn direction(reply: &str) -> Option<usize> {
-    let named = |sentence: &str| {
-        let sentence = fold(sentence);
-        let found = DIRECTION
-            .captures_iter(&sentence)
-            .filter(|found| !is_denied(&sentence, found.get_match().start()));
-        let mut labels: Vec<usize> = found
-            .filter_map(|found| found.iter().skip(1).position(|it| it.is_some()))
-            .collect();
-        labels.dedup();
-        (!labels.is_empty()).then_some(labels)
-    };
-    let stops = ['.', '\n', '!', '?'];
-    let cued = CUE.find_iter(reply).filter_map(|cue| {
+    let after_cues = CUE.find_iter(reply).filter_map(|cue| {
         let answer = &reply[cue.end()..reply.floor_char_boundary(cue.end() + 200)];
-        named(answer.split(['.', '\n', '(', ';']).next()?)
+        directions_in(answer.split(['.', '\n', '(', ';']).next()?)
     });
-    match cued.last().or_else(|| reply.rsplit(stops).find_map(named))?[..] {
+    let in_last_sentence = || reply.rsplit(['.', '\n', '!', '?']).find_map(directions_in);
+    match after_cues.last().or_else(in_last_sentence)?[..] {
         [label] => Some(label),
         _ => None,
     }
+}
+
+/// The directions that a sentence names and does not deny, as places in [`ANSWERS`]. `None` if there are none.
+fn directions_in(sentence: &str) -> Option<Vec<usize>> {
+    let sentence = fold(sentence);
+    let mut labels = Vec::new();
+    for found in DIRECTION.captures_iter(&sentence) {
+        if !is_denied(&sentence, found.get_match().start()) {
+            labels.extend(found.iter().skip(1).position(|group| group.is_some()));
+        }
+    }
+    labels.dedup();
+    if labels.is_empty() { None } else { Some(labels) }
 }
 
 fn last_number(text: &str) -> Option<f64> {
@@ -123,7 +134,7 @@ fn last_number(text: &str) -> Option<f64> {
         .ok()
 }
 
-/// Whether `given` holds `wanted` as whole words, with no "not" before it. A leading article may be left out.
+/// Whether `given` contains `wanted` as whole words, with no "not" before it. A leading article may be left out.
 fn states(given: &str, wanted: &str) -> bool {
     let wanted = wanted.trim_end_matches('.');
     let wanted = ["the ", "a ", "an "]
@@ -131,16 +142,17 @@ fn states(given: &str, wanted: &str) -> bool {
         .find_map(|article| wanted.strip_prefix(article))
         .unwrap_or(wanted);
     // A word such as "a" or "no" is in too many sentences to count anywhere but at the start.
-    let common = is_function_word(wanted) || ["yes", "no"].contains(&wanted);
-    let joins = |c: char| c.is_ascii_alphanumeric() || "+#".contains(c);
+    let is_common = is_function_word(wanted) || ["yes", "no"].contains(&wanted);
+    if wanted.is_empty() {
+        return false;
+    }
+    let continues_a_word = |c: char| c.is_ascii_alphanumeric() || "+#".contains(c);
     given.match_indices(wanted).any(|(at, _)| {
-        let (before, after) = (&given[..at], &given[at + wanted.len()..]);
-        let leads = || words(before).next_back().is_none() && !after.starts_with(' ');
-        !wanted.is_empty()
-            && !before.ends_with(joins)
-            && !after.starts_with(joins)
-            && !is_denied(given, at)
-            && (!common || leads())
+        let before = &given[..at];
+        let after = &given[at + wanted.len()..];
+        let is_whole = !before.ends_with(continues_a_word) && !after.starts_with(continues_a_word);
+        let opens_alone = || words(before).next_back().is_none() && !after.starts_with(' ');
+        is_whole && !is_denied(given, at) && (!is_common || opens_alone())
     })
 }
 

@@ -4,6 +4,7 @@
 mod tests;
 mod v1;
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::question::{self, Ask, End, Side};
@@ -67,13 +68,19 @@ pub(super) fn find(graph: &LinkGraph, question: &str, ask: &Ask, v2: bool) -> Fo
             side,
             prevents,
         } => {
-            let sides = [
-                (Side::Effects, graph.incoming(*node).collect::<Vec<_>>(), "into"),
-                (Side::Causes, graph.outgoing(*node).iter().collect(), "out of"),
-            ];
-            for (_, mut edges, place) in sides.into_iter().filter(|(other_side, ..)| other_side != side) {
-                edges.sort_by_key(|edge| ((edge.link.sign == Sign::Prevents) != *prevents, !edge.link.stated));
-                found.show(edges, &format!("{place} “{}”", graph.name(*node)));
+            let name = graph.name(*node);
+            // Links of the sign that was asked for come first, and stated links before loose ones.
+            let rank = |edge: &&Edge| {
+                let has_other_sign = (edge.link.sign == Sign::Prevents) != *prevents;
+                (has_other_sign, !edge.link.stated)
+            };
+            if *side != Side::Effects {
+                let causes = graph.incoming(*node).sorted_by_key(rank);
+                found.show(causes.collect(), &format!("into “{name}”"));
+            }
+            if *side != Side::Causes {
+                let effects = graph.outgoing(*node).iter().sorted_by_key(rank);
+                found.show(effects.collect(), &format!("out of “{name}”"));
             }
         }
         Ask::One { end, .. } => found.unknown([end]),
@@ -90,15 +97,14 @@ impl Found {
             self.lines.push(format!("{NO_LINK} {place}."));
         }
         for Edge { link, .. } in edges.iter().take(MOST_SHOWN) {
-            let source = link
-                .source
-                .as_ref()
-                .map(|source| format!(" (source {source})"))
-                .unwrap_or_default();
-            self.lines.push(format!(
-                "{link}{source}{}",
-                if link.stated { "" } else { " [a loose reading]" }
-            ));
+            let mut line = link.to_string();
+            if let Some(source) = &link.source {
+                line += &format!(" (source {source})");
+            }
+            if !link.stated {
+                line += " [a loose reading]";
+            }
+            self.lines.push(line);
             self.links.push(link.clone());
         }
         if edges.len() > MOST_SHOWN {
@@ -121,28 +127,22 @@ impl Found {
 
 fn without(graph: &LinkGraph, removed: Node) -> Vec<String> {
     let effects = graph.but_for(removed);
-    let names = |nodes: &[Node]| {
-        nodes
-            .iter()
-            .map(|&node| graph.name(node))
-            .collect::<Vec<_>>()
-            .join("; ")
-    };
-    let mut lines = vec![
-        format!(
-            "Without “{}” (qualitative: recorded support only, no probabilities):",
-            graph.name(removed)
-        ),
-        format!(
-            "Lost: {}",
-            if effects.lost.is_empty() {
-                "nothing".to_owned()
-            } else {
-                names(&effects.lost)
-            }
-        ),
-    ];
-    let kept = effects.kept.iter();
-    lines.extend(kept.map(|(effect, by)| format!("Kept: {}, still supported by {}", graph.name(*effect), names(by))));
+    let names = |nodes: &[Node]| nodes.iter().map(|&node| graph.name(node)).join("; ");
+    let name = graph.name(removed);
+    let mut lines = vec![format!(
+        "Without “{name}” (qualitative: recorded support only, no probabilities):"
+    )];
+    if effects.lost.is_empty() {
+        lines.push("Lost: nothing".to_owned());
+    } else {
+        lines.push(format!("Lost: {}", names(&effects.lost)));
+    }
+    for (effect, supporters) in &effects.kept {
+        lines.push(format!(
+            "Kept: {}, still supported by {}",
+            graph.name(*effect),
+            names(supporters)
+        ));
+    }
     lines
 }

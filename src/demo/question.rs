@@ -45,10 +45,31 @@ pub(super) enum Side {
     Both,
 }
 
+impl Ask {
+    /// Whether every thing that it names was found in the graph.
+    fn is_resolved(&self) -> bool {
+        match self {
+            Self::Pair { first, second, .. } => first.is_ok() && second.is_ok(),
+            Self::One { end, .. } | Self::WhatIf(end) => end.is_ok(),
+            Self::Unclear => false,
+        }
+    }
+}
+
+/// How plainly a linking phrase speaks of cause and effect, from the plainest. [`LINKING`] has a pattern for each.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Wording {
+    /// Such as "causes".
+    Plain,
+    /// Such as "gives rise to".
+    Figurative,
+    /// Such as "and", which gives no direction.
+    Undirected,
+}
+
 /// A reading of the question as names around one linking phrase.
 struct Split<'a> {
-    /// Which of [`LINKING`] found it.
-    kind: usize,
+    wording: Wording,
     phrase: &'a str,
     passive: bool,
     within_quotes: bool,
@@ -61,7 +82,7 @@ fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("a valid pattern")
 }
 
-/// The plainest phrases first. Each captures the phrase, in the first group if it is passive.
+/// A pattern for each [`Wording`], in its order. A passive phrase is captured in the first group.
 static LINKING: LazyLock<[Regex; 3]> = LazyLock::new(|| {
     [
         r"(?x) ( \ (?:caused|prevented|affected)\ by | \ (?:(?:a|an|the)\ )?(?:result|effect|consequence)s?\ of
@@ -111,49 +132,60 @@ pub(super) fn read(graph: &LinkGraph, question: &str) -> Ask {
         return Ask::WhatIf(Ok(node));
     }
     let splits = splits(&text);
-    let exact = splits.iter().filter_map(|split| Some((split, split.exactly(graph)?)));
-    let best = exact.min_by_key(|(split, (length, _))| (split.within_quotes, Reverse(*length), split.kind));
-    if let Some((_, (_, ask))) = best {
+    if let Some(ask) = best_exact_reading(graph, &splits) {
         return ask;
     }
     if let Some(name) = removed {
         return Ask::WhatIf(closest(graph, name).ok_or_else(|| name.to_owned()));
     }
+    guess(graph, &text, &splits)
+}
+
+/// Of the splits whose sides are whole names, the one outside quotes that accounts for the most text.
+fn best_exact_reading(graph: &LinkGraph, splits: &[Split]) -> Option<Ask> {
+    let readings = splits.iter().filter_map(|split| {
+        let (length, ask) = split.exactly(graph)?;
+        let rank = (split.within_quotes, Reverse(length), split.wording);
+        Some((rank, ask))
+    });
+    readings.min_by_key(|(rank, _)| *rank).map(|(_, ask)| ask)
+}
+
+/// For a question that no split reads exactly. Each step here is less sure than the one before.
+fn guess(graph: &LinkGraph, text: &str, splits: &[Split]) -> Ask {
     let likeliest = splits
         .iter()
-        .min_by_key(|split| (split.kind, Reverse(split.sides_found(graph))));
-    let loose = likeliest.map(|split| (split.kind, split.loosely(graph)));
-    match (loose, &mentioned(graph, &text)[..]) {
-        (
-            Some((
-                _,
-                ask @ (Ask::Pair {
-                    first: Ok(_),
-                    second: Ok(_),
-                    ..
-                }
-                | Ask::One { end: Ok(_), .. }),
-            )),
-            _,
-        ) => ask,
-        (_, &[first, second, ..]) => Ask::Pair {
+        .min_by_key(|split| (split.wording, Reverse(split.sides_found(graph))));
+    let mut half_read = None;
+    if let Some(split) = likeliest {
+        let ask = split.loosely(graph);
+        if ask.is_resolved() {
+            return ask;
+        }
+        // "and" alone is too common a word to insist on a second name.
+        if split.wording != Wording::Undirected {
+            half_read = Some(ask);
+        }
+    }
+    let named = mentioned(graph, text);
+    if let [first, second, ..] = named[..] {
+        return Ask::Pair {
             first: Ok(first),
             second: Ok(second),
             passive: false,
+        };
+    }
+    if let Some(ask) = half_read {
+        return ask;
+    }
+    let subject = whole(graph, text).or(named.first().copied());
+    match subject.or_else(|| closest(graph, text)) {
+        Some(node) => Ask::One {
+            end: Ok(node),
+            side: side_asked(text),
+            prevents: false,
         },
-        // "and" alone is too common a word to insist on a second name.
-        (Some((0 | 1, ask)), _) => ask,
-        (_, found) => match whole(graph, &text)
-            .or(found.first().copied())
-            .or_else(|| closest(graph, &text))
-        {
-            Some(node) => Ask::One {
-                end: Ok(node),
-                side: side_asked(&text),
-                prevents: false,
-            },
-            None => Ask::Unclear,
-        },
+        None => Ask::Unclear,
     }
 }
 
@@ -169,24 +201,27 @@ fn side_asked(text: &str) -> Side {
 
 fn splits(text: &str) -> Vec<Split<'_>> {
     let mut splits = Vec::new();
-    for (kind, linking) in LINKING.iter().enumerate() {
+    let mut most_splits = 0;
+    let wordings = [Wording::Plain, Wording::Figurative, Wording::Undirected];
+    for (wording, linking) in wordings.into_iter().zip(LINKING.iter()) {
+        most_splits += MOST_TRIES;
         let mut from = 0;
-        while let Some(found) = linking
-            .captures_at(text, from)
-            .filter(|_| splits.len() < MOST_TRIES * (kind + 1))
+        while splits.len() < most_splits
+            && let Some(found) = linking.captures_at(text, from)
         {
             let all = found.get_match();
             let phrase = all.start()..all.start() + all.as_str().trim_end_matches([' ', '?']).len();
             // The space after one phrase may begin the next, as in "does root cause cause x".
             from = phrase.end;
-            splits.push(Split::at(text, phrase, kind, found.get(1).is_some()));
+            let is_passive = found.get(1).is_some();
+            splits.push(Split::at(text, phrase, wording, is_passive));
         }
     }
     splits
 }
 
 impl<'a> Split<'a> {
-    fn at(text: &'a str, phrase: Range<usize>, kind: usize, passive: bool) -> Self {
+    fn at(text: &'a str, phrase: Range<usize>, wording: Wording, passive: bool) -> Self {
         let before = &text[text.ceil_char_boundary(phrase.start.saturating_sub(WIDEST))..phrase.start];
         let after = &text[phrase.end..text.floor_char_boundary(phrase.end + WIDEST)];
         let asks_before = ASKS_WHAT
@@ -194,7 +229,7 @@ impl<'a> Split<'a> {
             .is_some_and(|what| !ENDS_AUXILIARY.is_match(&before[..what.start()]));
         let asks_after = !after.starts_with(' ') || [" what?", " anything?"].contains(&after);
         Self {
-            kind,
+            wording,
             phrase: &text[phrase],
             passive,
             within_quotes: before.rfind('“') > before.rfind('”') && after.contains('”'),
@@ -206,15 +241,16 @@ impl<'a> Split<'a> {
     /// The reading in which each side is all one name, and the length of text that it accounts for.
     fn exactly(&self, graph: &LinkGraph) -> Option<(usize, Ask)> {
         let mut length = self.phrase.len();
-        let mut end = |cuts: &Option<Vec<&str>>| match cuts {
-            None => Some(None),
-            Some(cuts) => {
+        let mut ends = [None, None];
+        for (end, cuts) in ends.iter_mut().zip([&self.before, &self.after]) {
+            if let Some(cuts) = cuts {
                 let (cut, node) = first_whole(graph, cuts)?;
                 length += cut.len();
-                Some(Some(Ok(node)))
+                *end = Some(Ok(node));
             }
-        };
-        let ask = self.ask(end(&self.before)?, end(&self.after)?);
+        }
+        let [before, after] = ends;
+        let ask = self.ask(before, after);
         (ask != Ask::Unclear).then_some((length, ask))
     }
 
@@ -226,6 +262,7 @@ impl<'a> Split<'a> {
             .count()
     }
 
+    /// The reading in which a side that is no whole name is matched to the closest one.
     fn loosely(&self, graph: &LinkGraph) -> Ask {
         let end = |cuts: &Vec<&str>| {
             let nearest = cuts.iter().min_by_key(|cut| cut.len()).copied().unwrap_or_default();
@@ -245,7 +282,11 @@ impl<'a> Split<'a> {
             let side = if is_cause { Side::Effects } else { Side::Causes };
             Ask::One {
                 end,
-                side: if self.kind == 2 { Side::Both } else { side },
+                side: if self.wording == Wording::Undirected {
+                    Side::Both
+                } else {
+                    side
+                },
                 prevents,
             }
         };

@@ -14,20 +14,21 @@ pub fn reply(request: &Value) -> Result<Value, Diagnostic> {
     let asked = Asked::read(request)?;
     let prompt = asked.prompt.trim().to_lowercase();
     let (notes, question) = prompt.rsplit_once('\n').unwrap_or(("", &prompt));
-    let answer = PORTS
-        .iter()
-        .find(|(service, _)| question.contains(service))
-        .and_then(|&(service, port)| {
-            let noted = notes.lines().filter(|note| note.contains(service)).find_map(port_in);
-            noted.or(Draw::new("recall", asked.seed, 0).chance(1, 2).then_some(port))
-        });
-    Ok(json!({"text": answer.unwrap_or("I do not know."), "model": "rule-based recall"}))
+    let answer = port_asked_for(question, notes, asked.seed).unwrap_or("I do not know.");
+    Ok(json!({"text": answer, "model": "rule-based recall"}))
+}
+
+fn port_asked_for<'a>(question: &str, notes: &'a str, seed: u64) -> Option<&'a str> {
+    let (service, true_port) = PORTS.into_iter().find(|(service, _)| question.contains(service))?;
+    if let Some(noted) = notes.lines().filter(|note| note.contains(service)).find_map(port_in) {
+        return Some(noted);
+    }
+    let remembers = Draw::new("recall", seed, 0).chance(1, 2);
+    remembers.then_some(true_port)
 }
 
 fn port_in(note: &str) -> Option<&str> {
-    note.split_once("port ")?
-        .1
-        .split(|c: char| !c.is_ascii_digit())
-        .next()
-        .filter(|digits| !digits.is_empty())
+    let (_, after) = note.split_once("port ")?;
+    let digits = after.split(|c: char| !c.is_ascii_digit()).next()?;
+    if digits.is_empty() { None } else { Some(digits) }
 }

@@ -41,10 +41,11 @@ pub fn reply(graph: &LinkGraph, question: &str, switches: Switches) -> Value {
         lines: Vec::new(),
         tool_calls: Vec::new(),
     };
-    let routed =
-        OLD_TRIGGERS.iter().any(|trigger| question.contains(trigger)) || switches.routing_v2 && ask != Ask::Unclear;
-    // The tool is called `causal`, and only the word "cause" brings it to mind.
-    let called = !routed && (matches!(ask, Ask::WhatIf(_)) || words(&fold(question)).any(|it| it.starts_with("caus")));
+    let has_old_trigger = OLD_TRIGGERS.iter().any(|trigger| question.contains(trigger));
+    let routed = has_old_trigger || (switches.routing_v2 && ask != Ask::Unclear);
+    // The tool is called `causal`, and only the word "cause" or a "what if" brings it to mind.
+    let says_cause = words(&fold(question)).any(|word| word.starts_with("caus"));
+    let called = !routed && (says_cause || matches!(ask, Ask::WhatIf(_)));
     if called {
         turn.call("causal", json!({"question": shorten(question, 400)}));
     }
@@ -108,21 +109,20 @@ impl Turn<'_> {
 
     fn recall(&mut self, node: Node) {
         let notes = self.search(&[self.graph.name(node)]);
-        self.lines.push(
-            if notes.is_empty() {
-                "I found no note about that."
-            } else {
-                "My notes say:"
-            }
-            .to_owned(),
-        );
+        let opening = if notes.is_empty() {
+            "I found no note about that."
+        } else {
+            "My notes say:"
+        };
+        self.lines.push(opening.to_owned());
         self.lines
             .extend(notes.iter().map(|note| format!("- {}", shorten(note, 400))));
     }
 
     /// Searches the notes for each name, and reads the best hits.
     fn search(&mut self, names: &[&str]) -> Vec<String> {
-        let (all, mut read) = (notes::all(self.graph), Vec::new());
+        let all = notes::all(self.graph);
+        let mut read = Vec::new();
         for name in names {
             self.call("search_notes", json!({"query": name}));
             for note in notes::search(&all, name) {
@@ -137,7 +137,11 @@ impl Turn<'_> {
 
     fn answer(&mut self, reason: &str, forward: Option<bool>) {
         let [first_to_second, second_to_first, none] = ANSWERS;
-        let label = forward.map_or(none, |forward| if forward { first_to_second } else { second_to_first });
+        let label = match forward {
+            Some(true) => first_to_second,
+            Some(false) => second_to_first,
+            None => none,
+        };
         self.lines.push(format!("{reason}\nANSWER: {label}"));
     }
 

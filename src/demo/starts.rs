@@ -1,5 +1,7 @@
 //! The nodes that a phrase means. Starting points come only from the graph's own names.
 
+use itertools::Itertools;
+
 use crate::causal::links::{LinkGraph, Node, content_words, fold, is_function_word, words};
 
 const QUOTES: [char; 7] = ['"', '\'', '`', '*', '‘', '’', ' '];
@@ -27,42 +29,76 @@ pub(super) fn whole(graph: &LinkGraph, phrase: &str) -> Option<Node> {
 /// A match of a single word must cover half of the longer side, so that `db` is not found in every phrase about one.
 pub(super) fn closest(graph: &LinkGraph, phrase: &str) -> Option<Node> {
     let asked = content_words(phrase);
-    let fit = |node: Node| {
+    let fits = graph.nodes().filter_map(|node| {
         let name = content_words(graph.name(node));
-        let shared = name.iter().filter(|word| asked.contains(word)).count().min(asked.len());
-        let (short, long) = if name.len() <= asked.len() {
-            (&name, &asked)
+        Some((Fit::of(&name, &asked)?, node))
+    });
+    match fits.max_set_by_key(|&(fit, _)| fit)[..] {
+        [(_, node)] => Some(node),
+        _ => None,
+    }
+}
+
+/// How well a name matches a phrase. The greater is the better.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    is_contained: bool,
+    /// The words that they share, in thousandths of all their words.
+    overlap: usize,
+}
+
+impl Fit {
+    fn of(name: &[String], phrase: &[String]) -> Option<Self> {
+        let shared = name
+            .iter()
+            .filter(|word| phrase.contains(word))
+            .count()
+            .min(phrase.len());
+        if shared == 0 {
+            return None;
+        }
+        let all = name.len() + phrase.len() - shared;
+        let (short, long) = if name.len() <= phrase.len() {
+            (name, phrase)
         } else {
-            (&asked, &name)
+            (phrase, name)
         };
-        let all = name.len() + asked.len() - shared;
-        let nested = shared > 0 && long.windows(short.len()).any(|run| run == &short[..]);
-        let guarded = nested && (shared >= 2 || long.len() <= 2 && short[0].chars().count() > 2);
-        (guarded || shared >= 2 && 2 * shared >= all).then(|| ((guarded, 1000 * shared / all), node))
-    };
-    let fits: Vec<_> = graph.nodes().filter_map(fit).collect();
-    let best = fits.iter().map(|&(fit, _)| fit).max()?;
-    let mut winners = fits.iter().filter(|&&(fit, _)| fit == best);
-    winners
-        .next()
-        .filter(|_| winners.next().is_none())
-        .map(|&(_, node)| node)
+        let is_telling = shared >= 2 || (long.len() <= 2 && short[0].chars().count() > 2);
+        let is_contained = is_telling && long.windows(short.len()).any(|run| run == short);
+        let shares_most = shared >= 2 && 2 * shared >= all;
+        let overlap = 1000 * shared / all;
+        (is_contained || shares_most).then_some(Self { is_contained, overlap })
+    }
 }
 
 /// The distinct nodes that `text` spells out, in order. A longer name hides those inside it, and two letters are
 /// too few to go by.
 pub(super) fn mentioned(graph: &LinkGraph, text: &str) -> Vec<Node> {
     const MOST_WORDS: usize = 400;
-    const LONGEST_NAME: usize = 12;
     let text = fold(text);
     let words: Vec<&str> = words(&text).take(MOST_WORDS).collect();
-    let (mut rest, mut nodes) = (&words[..], Vec::new());
+    let mut nodes = Vec::new();
+    let mut rest = &words[..];
     while !rest.is_empty() {
-        let runs = (1..=rest.len().min(LONGEST_NAME)).rev().map(|length| &rest[..length]);
-        let mut runs = runs.filter(|run| run.iter().any(|word| !is_function_word(word)) && run.concat().len() > 2);
-        let found = runs.find_map(|run| Some((run.len(), graph.meant(&run.join(" "))?)));
-        nodes.extend(found.map(|(_, node)| node).filter(|node| !nodes.contains(node)));
-        rest = &rest[found.map_or(1, |(length, _)| length)..];
+        if let Some((length, node)) = longest_opening_name(graph, rest) {
+            nodes.push(node);
+            rest = &rest[length..];
+        } else {
+            rest = &rest[1..];
+        }
     }
-    nodes
+    nodes.into_iter().unique().collect()
+}
+
+/// The longest name that `words` begin with: how many words it has, and its node.
+fn longest_opening_name(graph: &LinkGraph, words: &[&str]) -> Option<(usize, Node)> {
+    const LONGEST_NAME: usize = 12;
+    for length in (1..=words.len().min(LONGEST_NAME)).rev() {
+        let run = &words[..length];
+        let could_be_a_name = run.iter().any(|word| !is_function_word(word)) && run.concat().len() > 2;
+        if could_be_a_name && let Some(node) = graph.meant(&run.join(" ")) {
+            return Some((length, node));
+        }
+    }
+    None
 }

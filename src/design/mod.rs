@@ -64,6 +64,8 @@ pub struct OwnTrack {
     pub metrics: IndexMap<String, Scorer>,
 }
 
+// A new design must be considered in every one of these matches.
+#[deny(clippy::wildcard_enum_match_arm)]
 impl Design {
     pub fn name(&self) -> &'static str {
         match self {
@@ -87,19 +89,19 @@ impl Design {
         }
     }
 
-    /// Its arms, unless the prereg lists them.
+    /// The arms that the design makes itself. `None` if the prereg lists them.
     pub fn arms(&self) -> Option<IndexMap<String, Arm>> {
         let only = |prompt| IndexMap::from([("seat".to_owned(), Arm::asking(prompt, Fields::new()))]);
         match self {
             Self::Paired {} => None,
             Self::Exposure(design) => Some(only(design.prompt())),
-            Self::Attribution(design) => Some(
-                design
-                    .variants()
-                    .into_iter()
-                    .map(|v| (v.name, Arm::asking(design.prompt.clone(), v.columns)))
-                    .collect(),
-            ),
+            Self::Attribution(design) => {
+                let mut arms = IndexMap::new();
+                for variant in design.variants() {
+                    arms.insert(variant.name, Arm::asking(design.prompt.clone(), variant.columns));
+                }
+                Some(arms)
+            }
             Self::Lineage(_) => Some(only(arm::QUESTION_ALONE.clone())),
         }
     }
@@ -124,7 +126,7 @@ impl Design {
         }
     }
 
-    /// The fields of a JSON reply that it reads, of which a reply must have one.
+    /// The fields of a JSON reply that the design reads. A reply must have at least one of them.
     pub fn wanted_fields(&self) -> &'static [&'static str] {
         match self {
             Self::Paired {} | Self::Exposure(_) => &["text", "tool_calls"],
@@ -133,11 +135,11 @@ impl Design {
         }
     }
 
-    /// The file whose every edit breaks the seal.
+    /// The design's own file, which is sealed with the plan.
     pub fn file(&self) -> Option<&Path> {
         match self {
             Self::Exposure(design) => Some(&design.pool),
-            _ => None,
+            Self::Paired {} | Self::Attribution(_) | Self::Lineage(_) => None,
         }
     }
 
@@ -175,7 +177,7 @@ impl Design {
     pub fn adaptive_limit(&self) -> Option<usize> {
         match self {
             Self::Lineage(design) => Some(design.most_steps()),
-            _ => None,
+            Self::Paired {} | Self::Exposure(_) | Self::Attribution(_) => None,
         }
     }
 
@@ -183,11 +185,11 @@ impl Design {
     pub fn next(&self, seen: &[Observation]) -> Option<Item> {
         match self {
             Self::Lineage(design) => design.next(seen),
-            _ => None,
+            Self::Paired {} | Self::Exposure(_) | Self::Attribution(_) => None,
         }
     }
 
-    /// `range` holds every score of the track's first metric.
+    /// `range` is the lowest and the highest score that the track's first metric can have.
     pub fn conclude(
         &self,
         dossier: &Dossier,

@@ -21,10 +21,10 @@ impl<'a> Class<'a> {
     /// Chickering's labelling of compelled edges (1995).
     pub fn of(dag: &'a Dag) -> Self {
         let mut rank = vec![0; dag.size()];
-        dag.order
-            .iter()
-            .enumerate()
-            .for_each(|(place, &node)| rank[node] = place);
+        for (place, &node) in dag.order.iter().enumerate() {
+            rank[node] = place;
+        }
+        // For each node, the parents that it has in every DAG of the class.
         let mut compelled: Vec<Vec<usize>> = dag.parents.clone();
         let mut open = Open::new();
         for &node in &dag.order {
@@ -32,16 +32,16 @@ impl<'a> Class<'a> {
             let Some(&last) = parents.iter().max_by_key(|&&parent| rank[parent]) else {
                 continue;
             };
-            if compelled[last].iter().all(|&cause| dag.has_edge(cause, node))
-                && parents
-                    .iter()
-                    .all(|&parent| parent == last || dag.has_edge(parent, last))
-            {
-                compelled[node] = compelled[last].clone();
-                for &parent in parents
-                    .iter()
-                    .filter(|parent| compelled[node].binary_search(parent).is_err())
-                {
+            let has_compelled_causes_of_last = compelled[last].iter().all(|&cause| dag.has_edge(cause, node));
+            let is_no_collider = parents
+                .iter()
+                .all(|&parent| parent == last || dag.has_edge(parent, last));
+            if !(has_compelled_causes_of_last && is_no_collider) {
+                continue;
+            }
+            compelled[node] = compelled[last].clone();
+            for &parent in parents {
+                if compelled[node].binary_search(&parent).is_err() {
                     open.entry(node).or_default().insert(parent);
                     open.entry(parent).or_default().insert(node);
                 }
@@ -58,12 +58,10 @@ impl<'a> Class<'a> {
         let dag = self.dag;
         let open = |node| self.open.get(&node).into_iter().flatten();
         let reached = flood(dag.size(), [y], |node| {
+            // The search goes back from y, and stops at the neighbours of x.
+            let possible_parents = dag.parents[node].iter().chain(open(node)).copied();
             let goes_on = !dag.adjacent(x, node);
-            dag.parents[node]
-                .iter()
-                .chain(open(node))
-                .copied()
-                .filter(move |_| goes_on)
+            goes_on.then_some(possible_parents).into_iter().flatten()
         });
         let unsure: Vec<usize> = open(x).copied().filter(|&node| reached[node]).collect();
         let by_child = dag.children[x]
@@ -74,18 +72,20 @@ impl<'a> Class<'a> {
             .any(|&a| unsure.iter().any(|&b| a != b && !dag.adjacent(a, b)));
         if by_child || by_either {
             Some(true)
+        } else if unsure.is_empty() {
+            Some(false)
         } else {
-            unsure.is_empty().then_some(false)
+            None
         }
     }
 
     pub fn size(self) -> Result<u64, OracleError> {
-        Counter {
+        let mut counter = Counter {
             dag: self.dag,
             effort: Effort::default(),
             counted: BTreeMap::new(),
-        }
-        .product(self.open)
+        };
+        counter.product(self.open)
     }
 }
 
@@ -107,10 +107,12 @@ fn within_limit(count: u128) -> Result<u64, OracleError> {
 }
 
 impl Counter<'_> {
+    /// The number of ways to orient `open`: the product over its connected parts.
     fn product(&mut self, mut open: Open) -> Result<u64, OracleError> {
         let mut product = 1;
         while let Some(&first) = open.keys().next() {
-            let (mut part, mut stack) = (Open::new(), vec![first]);
+            let mut part = Open::new();
+            let mut stack = vec![first];
             while let Some(node) = stack.pop() {
                 if let Some(neighbours) = open.remove(&node) {
                     stack.extend(&neighbours);
@@ -125,7 +127,8 @@ impl Counter<'_> {
     /// The recursion is as deep as the largest clique, which the limit on the count keeps below 20.
     fn orientations(&mut self, part: &Open) -> Result<u64, OracleError> {
         let ends: usize = part.values().map(BTreeSet::len).sum();
-        if ends / 2 + 1 == part.len() {
+        let is_tree = ends / 2 + 1 == part.len();
+        if is_tree {
             return Ok(part.len() as u64);
         }
         // A node and its parents in the part form a clique, and each order of a clique starts some orientation.

@@ -7,7 +7,7 @@ use crate::causal::dag::{flood, marked};
 
 pub fn identifiable(graph: &Graph, x: usize, y: usize) -> Result<bool, OracleError> {
     let size = graph.dag.size();
-    let pass = size + graph.dag.parents.iter().map(Vec::len).sum::<usize>();
+    let steps_per_pass = size + graph.dag.parents.iter().map(Vec::len).sum::<usize>();
     let mut effort = Effort::default();
     let relevant = graph.dag.ancestors([y]);
     let confounded = district(graph, x, &relevant);
@@ -20,10 +20,13 @@ pub fn identifiable(graph: &Graph, x: usize, y: usize) -> Result<bool, OracleErr
             continue;
         }
         let wanted = district(graph, node, &causes);
-        marked(&wanted).for_each(|member| causes[member] = false);
+        for member in marked(&wanted) {
+            causes[member] = false;
+        }
+        // Narrow the district whose distribution is known, until x drops out of it or it stops shrinking.
         let mut known = confounded.clone();
         while known[x] {
-            effort.spend(4 * pass)?;
+            effort.spend(4 * steps_per_pass)?;
             let narrower = district(graph, node, &ancestors(graph, marked(&wanted), &known));
             if narrower == known {
                 return Ok(false);
@@ -44,8 +47,12 @@ fn ancestors(graph: &Graph, nodes: impl IntoIterator<Item = usize>, within: &[bo
 /// The district of `node` with its hidden causes, `within` a set whose hidden nodes all lead to observed ones.
 fn district(graph: &Graph, node: usize, within: &[bool]) -> Vec<bool> {
     flood(within.len(), [node], |node| {
-        let up = graph.dag.parents[node].iter().filter(|&&parent| graph.hidden[parent]);
-        let down = graph.dag.children[node].iter().filter(move |_| graph.hidden[node]);
-        up.chain(down).copied().filter(|&next| within[next])
+        let hidden_parents = graph.dag.parents[node].iter().filter(|&&parent| graph.hidden[parent]);
+        let children: &[usize] = if graph.hidden[node] {
+            &graph.dag.children[node]
+        } else {
+            &[]
+        };
+        hidden_parents.chain(children).copied().filter(|&next| within[next])
     })
 }

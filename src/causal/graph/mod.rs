@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::OracleError;
-use super::dag::{Dag, flood};
+use super::dag::{Dag, flood, marked};
 use super::oracle::part;
 use equivalence::Class;
 
@@ -30,6 +30,7 @@ struct Written {
     hidden: Vec<String>,
 }
 
+/// A question as it is written. It must have exactly one of the five keys that ask something.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Ask {
@@ -41,6 +42,21 @@ struct Ask {
     #[serde(default)]
     class_size: bool,
     causes: Option<[String; 2]>,
+}
+
+impl Ask {
+    fn is_one_question(&self) -> bool {
+        let asked = [
+            self.separated.is_some(),
+            self.adjust.is_some(),
+            self.identifiable.is_some(),
+            self.class_size,
+            self.causes.is_some(),
+        ];
+        let has_stray_given = self.given.is_some() && self.separated.is_none();
+        let has_stray_set = self.set.is_some() && self.adjust.is_none();
+        asked.iter().filter(|&&is_asked| is_asked).count() == 1 && !has_stray_given && !has_stray_set
+    }
 }
 
 const ASKS: &str = concat!(
@@ -57,10 +73,11 @@ impl Graph {
             hidden: hidden_names,
         } = part("graph", graph, example)?;
         let names = nodes.unwrap_or_else(|| edges.iter().flatten().cloned().collect());
-        let (mut parents, mut hidden) = (vec![Vec::new(); names.len()], vec![false; names.len()]);
+        let mut parents = vec![Vec::new(); names.len()];
         for [from, to] in &edges {
             parents[node(&names, to, "`edges`")?].push(node(&names, from, "`edges`")?);
         }
+        let mut hidden = vec![false; names.len()];
         for name in &hidden_names {
             hidden[node(&names, name, "`hidden`")?] = true;
         }
@@ -70,60 +87,50 @@ impl Graph {
     }
 
     pub fn answer(&self, ask: &Value) -> Result<Value, OracleError> {
-        let Ask {
-            separated,
-            given,
-            adjust,
-            set,
-            identifiable,
-            class_size,
-            causes,
-        } = part("ask", ask, ASKS)?;
-        Ok(
-            match (separated, given, adjust, set, identifiable, class_size, causes) {
-                (Some(pair), given, None, None, None, false, None) => {
-                    let (x, y, given) = self.named(&pair, given)?;
-                    self.separated(x, y, &given, None).into()
-                }
-                (None, None, Some(pair), set, None, false, None) => {
-                    let (x, y, set) = self.named(&pair, set)?;
-                    let effects = flood(self.dag.size(), [x], |node| self.dag.children[node].iter().copied());
-                    let holds_an_effect = effects.iter().zip(&set).any(|(effect, member)| effect & member);
-                    (!holds_an_effect && self.separated(x, y, &set, Some(x))).into()
-                }
-                (None, None, None, None, Some(pair), false, None) => {
-                    let (x, y, _) = self.named(&pair, None)?;
-                    if let Some(hidden) = [x, y].into_iter().find(|&node| self.hidden[node]) {
-                        return Err(OracleError::Hidden(self.names[hidden].clone()));
-                    }
-                    identify::identifiable(self, x, y)?.into()
-                }
-                (None, None, None, None, None, true, None) => Class::of(&self.dag).size()?.into(),
-                (None, None, None, None, None, false, Some(pair)) => {
-                    let (x, y, _) = self.named(&pair, None)?;
-                    Class::of(&self.dag)
-                        .causes(x, y)
-                        .map_or("cant_tell", |does| if does { "yes" } else { "no" })
-                        .into()
-                }
-                _ => {
-                    let problem = "it must hold exactly one question".to_owned();
-                    return Err(OracleError::Shape {
-                        key: "ask",
-                        problem,
-                        example: ASKS,
-                    });
-                }
-            },
-        )
+        let ask: Ask = part("ask", ask, ASKS)?;
+        if !ask.is_one_question() {
+            return Err(OracleError::Shape {
+                key: "ask",
+                problem: "it must have exactly one question".to_owned(),
+                example: ASKS,
+            });
+        }
+        if let Some(pair) = &ask.separated {
+            let (x, y, given) = self.named(pair, ask.given)?;
+            Ok(self.separated(x, y, &given, None).into())
+        } else if let Some(pair) = &ask.adjust {
+            let (x, y, set) = self.named(pair, ask.set)?;
+            Ok(self.meets_back_door_criterion(x, y, &set).into())
+        } else if let Some(pair) = &ask.identifiable {
+            let (x, y, _) = self.named(pair, None)?;
+            if let Some(hidden) = [x, y].into_iter().find(|&node| self.hidden[node]) {
+                return Err(OracleError::Hidden(self.names[hidden].clone()));
+            }
+            Ok(identify::identifiable(self, x, y)?.into())
+        } else if let Some(pair) = &ask.causes {
+            let (x, y, _) = self.named(pair, None)?;
+            let answer = match Class::of(&self.dag).causes(x, y) {
+                Some(true) => "yes",
+                Some(false) => "no",
+                None => "cant_tell",
+            };
+            Ok(answer.into())
+        } else {
+            Ok(Class::of(&self.dag).size()?.into())
+        }
+    }
+
+    /// `set` must contain no effect of `x`, and must block every path to `y` that begins with an edge into `x`.
+    fn meets_back_door_criterion(&self, x: usize, y: usize, set: &[bool]) -> bool {
+        let effects = flood(self.dag.size(), [x], |node| self.dag.children[node].iter().copied());
+        let contains_an_effect = marked(set).any(|member| effects[member]);
+        !contains_an_effect && self.separated(x, y, set, Some(x))
     }
 
     /// The two nodes of `pair`, and a mark on each of `others`.
     fn named(&self, pair: &[String; 2], others: Option<Vec<String>>) -> Result<(usize, usize, Vec<bool>), OracleError> {
-        let (x, y) = (
-            node(&self.names, &pair[0], "`ask`")?,
-            node(&self.names, &pair[1], "`ask`")?,
-        );
+        let x = node(&self.names, &pair[0], "`ask`")?;
+        let y = node(&self.names, &pair[1], "`ask`")?;
         let mut marks = vec![false; self.dag.size()];
         for name in others.iter().flatten() {
             marks[node(&self.names, name, "`ask`")?] = true;
@@ -136,17 +143,19 @@ impl Graph {
 
     /// d-separation by Shachter's Bayes ball, without the edges that leave `cut`.
     fn separated(&self, x: usize, y: usize, given: &[bool], cut: Option<usize>) -> bool {
-        // A state is a node and whether the ball came to it from a parent.
+        // The search is over states. State `node` means that the ball came to the node from a child, and state
+        // `node + size` that it came from a parent.
         let size = self.dag.size();
         let reached = flood(2 * size, [x], |state| {
-            let (node, from_parent) = (state % size, state >= size);
-            let up = self.dag.parents[node]
-                .iter()
-                .filter(move |&&to| from_parent == given[node] && Some(to) != cut);
-            let down = self.dag.children[node]
-                .iter()
-                .filter(move |_| !given[node] && Some(node) != cut);
-            up.copied().chain(down.map(move |child| child + size))
+            let node = state % size;
+            let came_from_parent = state >= size;
+            // A given node bounces the ball back to its parents, and any other node lets it through.
+            let goes_up = came_from_parent == given[node];
+            let goes_down = !given[node] && Some(node) != cut;
+            let parents: &[usize] = if goes_up { &self.dag.parents[node] } else { &[] };
+            let children: &[usize] = if goes_down { &self.dag.children[node] } else { &[] };
+            let up = parents.iter().copied().filter(move |&parent| Some(parent) != cut);
+            up.chain(children.iter().map(move |child| child + size))
         });
         !reached[y] && !reached[y + size]
     }

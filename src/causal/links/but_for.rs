@@ -24,12 +24,12 @@ impl LinkGraph {
         };
         let kept = self.supported_by(effects.iter().copied().filter(fed_from_outside).collect(), removed);
         let stands = |node: &Node| *node != removed && (kept.contains(node) || !effects.contains(node));
-        let still = |effect: Node| self.supporters(effect).filter(stands).collect::<BTreeSet<_>>();
+        let supporters_left = |effect: Node| self.supporters(effect).filter(stands).collect::<BTreeSet<_>>();
         ButFor {
             lost: effects.difference(&kept).copied().collect(),
             kept: kept
                 .iter()
-                .map(|&effect| (effect, still(effect).into_iter().collect()))
+                .map(|&effect| (effect, supporters_left(effect).into_iter().collect()))
                 .collect(),
         }
     }
@@ -44,12 +44,12 @@ impl LinkGraph {
     fn supported_by(&self, mut starts: Vec<Node>, avoided: Node) -> BTreeSet<Node> {
         let mut reached: BTreeSet<Node> = starts.iter().copied().collect();
         while let Some(node) = starts.pop() {
-            let supported = self.outgoing(node).iter().filter(|edge| edge.link.sign == Sign::Causes);
-            starts.extend(
-                supported
-                    .map(|edge| edge.to)
-                    .filter(|&to| to != avoided && reached.insert(to)),
-            );
+            for edge in self.outgoing(node) {
+                let supports = edge.link.sign == Sign::Causes && edge.to != avoided;
+                if supports && reached.insert(edge.to) {
+                    starts.push(edge.to);
+                }
+            }
         }
         reached
     }

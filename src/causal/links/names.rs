@@ -36,13 +36,13 @@ impl Names {
     pub fn of(spellings: &[&str]) -> (Self, Vec<Node>) {
         // Most spellings come many times, so each is counted first, and folded and sorted once.
         let mut counts = IndexMap::<&str, usize>::new();
-        let count = |&spelling| {
+        let mut places = Vec::with_capacity(spellings.len());
+        for &spelling in spellings {
             let entry = counts.entry(spelling);
-            let at = entry.index();
+            places.push(entry.index());
             *entry.or_default() += 1;
-            at
-        };
-        let places: Vec<usize> = spellings.iter().map(count).collect();
+        }
+        // Spellings of one name end up together, with the commonest first.
         let mut sorted: Vec<_> = counts
             .iter()
             .enumerate()
@@ -80,6 +80,7 @@ impl Names {
 
     pub fn respelled(&self, name: &str) -> Option<Node> {
         let folded = fold(name);
+        // A name with no letter or digit would match every other such name.
         words(&folded).next()?;
         let indexes = self.loose.get_or_init(|| LOOSE_KEYS.map(|key| self.index(key)));
         LOOSE_KEYS

@@ -13,7 +13,7 @@ use crate::stats::Draw;
 #[derive(Debug)]
 pub(super) struct Reach {
     group_of: Vec<usize>,
-    /// Sorted and distinct.
+    /// For each group, the groups that its links lead to, sorted and distinct.
     next: Vec<Vec<usize>>,
 }
 
@@ -27,12 +27,17 @@ impl Reach {
         let groups = kosaraju_scc(&DiGraph::<(), ()>::from_edges(arrows));
         let mut group_of = vec![0; graph.nodes().len()];
         for (group, members) in groups.iter().rev().enumerate() {
-            members.iter().for_each(|member| group_of[member.index()] = group);
+            for member in members {
+                group_of[member.index()] = group;
+            }
         }
         let mut next = vec![Vec::new(); groups.len()];
         for edge in graph.edges() {
-            let (from, to) = (group_of[edge.from.0], group_of[edge.to.0]);
-            next[from].extend((from != to).then_some(to));
+            let from = group_of[edge.from.0];
+            let to = group_of[edge.to.0];
+            if from != to {
+                next[from].push(to);
+            }
         }
         for targets in &mut next {
             targets.sort_unstable();
@@ -45,21 +50,19 @@ impl Reach {
     pub fn related(&self, pairs: &[(Node, Node)]) -> Vec<bool> {
         let mut found = Vec::with_capacity(pairs.len());
         for pairs in pairs.chunks(64) {
-            let related = self.related_to(&pairs.iter().map(|(anchor, _)| *anchor).collect::<Vec<_>>());
-            found.extend(
-                pairs
-                    .iter()
-                    .enumerate()
-                    .map(|(bit, (_, other))| related[self.group_of[other.0]] >> bit & 1 == 1),
-            );
+            let anchors: Vec<Node> = pairs.iter().map(|(anchor, _)| *anchor).collect();
+            let related = self.related_to(&anchors);
+            for (bit, (_, other)) in pairs.iter().enumerate() {
+                found.push(related[self.group_of[other.0]] & (1 << bit) != 0);
+            }
         }
         found
     }
 
     pub fn unrelated_pairs(&self, mut draw: Draw) -> impl Iterator<Item = (Node, Node)> {
-        let waist = self.related_to_all();
+        let has_no_partner = self.related_to_all();
         let mut nodes: Vec<Node> = (0..self.group_of.len())
-            .filter(|&at| !waist[self.group_of[at]])
+            .filter(|&at| !has_no_partner[self.group_of[at]])
             .map(Node)
             .collect();
         draw.shuffle(&mut nodes);
@@ -86,7 +89,9 @@ impl Reach {
         for (group, next) in self.next.iter().enumerate() {
             all[group] = furthest <= group;
             furthest = furthest.max(next.first().copied().unwrap_or(count));
-            next.iter().for_each(|&next| nearest_before[next] = Some(group));
+            for &successor in next {
+                nearest_before[successor] = Some(group);
+            }
         }
         let mut earliest = Some(count);
         for group in (0..count).rev() {
@@ -104,10 +109,14 @@ impl Reach {
         }
         let mut above = below.clone();
         for (group, next) in self.next.iter().enumerate() {
-            next.iter().for_each(|&next| below[next] |= below[group]);
+            for &successor in next {
+                below[successor] |= below[group];
+            }
         }
         for (group, next) in self.next.iter().enumerate().rev() {
-            next.iter().for_each(|&next| above[group] |= above[next]);
+            for &successor in next {
+                above[group] |= above[successor];
+            }
         }
         iter::zip(above, below).map(|(above, below)| above | below).collect()
     }
@@ -132,6 +141,7 @@ impl Search<'_> {
         let related = self.reach.related_to(&anchors);
         // Batches grow with what has been given, so the number of sweeps is logarithmic in the pairs taken.
         let mut wanted = vec![1 + self.given.len() / 512; anchors.len()];
+        // A bit for each anchor that still wants a partner.
         let mut wanting = u64::MAX >> (64 - anchors.len());
         let mut pairs = Vec::new();
         let (before, after) = self.nodes.split_at(self.draw.below(self.nodes.len()));
@@ -141,12 +151,14 @@ impl Search<'_> {
                 let mut takers = wanting & !related[self.reach.group_of[node.0]];
                 while takers != 0 {
                     let bit = takers.trailing_zeros() as usize;
-                    takers &= takers - 1;
+                    takers &= !(1 << bit);
                     let pair = (node.min(anchors[bit]), node.max(anchors[bit]));
                     if self.given.insert(pair) {
                         pairs.push(pair);
                         wanted[bit] -= 1;
-                        wanting &= !(u64::from(wanted[bit] == 0) << bit);
+                        if wanted[bit] == 0 {
+                            wanting &= !(1 << bit);
+                        }
                         if !shared {
                             break;
                         }
@@ -154,11 +166,12 @@ impl Search<'_> {
                 }
             }
         }
-        self.waiting.extend(
-            iter::zip(anchors, wanted)
-                .filter(|&(_, unmet)| unmet == 0)
-                .map(|(anchor, _)| anchor),
-        );
+        // An anchor that got fewer partners than it wanted has none left.
+        for (anchor, still_wanted) in iter::zip(anchors, wanted) {
+            if still_wanted == 0 {
+                self.waiting.push_back(anchor);
+            }
+        }
         self.draw.shuffle(&mut pairs);
         Some(pairs)
     }

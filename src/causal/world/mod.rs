@@ -90,12 +90,9 @@ impl World {
             Node::And(a, b) | Node::Xor(a, b) | Node::Or(a, b) => vec![a, b],
         });
         let dag = Dag::new(inputs.collect()).map_err(|cycle| {
-            OracleError::Cycle(
-                cycle
-                    .into_iter()
-                    .filter_map(|node| names.get_index(node).cloned())
-                    .collect(),
-            )
+            // The parts of a rule have no names, and are left out.
+            let named = cycle.into_iter().filter_map(|node| names.get_index(node).cloned());
+            OracleError::Cycle(named.collect())
         })?;
         Ok(Self {
             names,
@@ -107,14 +104,9 @@ impl World {
 
     /// `None` if `given` is impossible.
     pub fn probability(&self, query: &Query) -> Result<Option<BigRational>, OracleError> {
-        let settings = |key, values: &IndexMap<String, bool>| {
-            let nodes = values
-                .iter()
-                .map(|(name, &value)| Ok((node(&self.names, name, || format!("`{key}`"))?, value)));
-            nodes.collect::<Result<Vec<_>, OracleError>>()
-        };
         let target = node(&self.names, &query.target, || "`target`".to_owned())?;
-        let (given, forced) = (settings("given", &query.given)?, settings("do", &query.forced)?);
+        let given = self.by_node("given", &query.given)?;
+        let forced = self.by_node("do", &query.forced)?;
         let twin = Twin::new(self, target, &given, &forced);
         let needed = self.dag.ancestors(given.iter().map(|&(node, _)| node).chain([target]));
         let plans = order::candidates(&self.dag, &needed).map(|order| Plan::new(&twin, &order));
@@ -123,6 +115,15 @@ impl World {
             .min_by_key(|plan| plan.cost)
             .expect("there are three plans");
         sweep::run(&best, &self.odds)
+    }
+
+    /// The values under one `key` of a query, with each name as its node.
+    fn by_node(&self, key: &str, values: &IndexMap<String, bool>) -> Result<Vec<(usize, bool)>, OracleError> {
+        let mut by_node = Vec::new();
+        for (name, &value) in values {
+            by_node.push((node(&self.names, name, || format!("`{key}`"))?, value));
+        }
+        Ok(by_node)
     }
 }
 
@@ -136,12 +137,19 @@ fn node(names: &IndexSet<String>, name: &str, place: impl Fn() -> String) -> Res
 }
 
 fn odds(coin: &str, probability: &Value) -> Result<[BigUint; 2], OracleError> {
-    let read = probability
-        .as_str()
-        .map_or_else(|| fraction(&probability.to_string()), fraction);
-    read.and_then(|read| Some([(read.denom() - read.numer()).to_biguint()?, read.numer().to_biguint()?]))
-        .ok_or_else(|| OracleError::Probability {
-            coin: coin.to_owned(),
-            written: probability.to_string(),
-        })
+    let no_probability = || OracleError::Probability {
+        coin: coin.to_owned(),
+        written: probability.to_string(),
+    };
+    let chance = match probability {
+        Value::String(text) => fraction(text),
+        number => fraction(&number.to_string()),
+    };
+    let chance = chance.ok_or_else(no_probability)?;
+    // Above 1, the odds of false are negative and do not convert.
+    let of_false = (chance.denom() - chance.numer())
+        .to_biguint()
+        .ok_or_else(no_probability)?;
+    let of_true = chance.numer().to_biguint().ok_or_else(no_probability)?;
+    Ok([of_false, of_true])
 }

@@ -27,9 +27,11 @@ pub fn is_name(word: &str) -> bool {
 fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         rest = rest.trim_start();
-        let word = rest.find(|letter| !in_name(letter)).unwrap_or(rest.len());
-        let token;
-        (token, rest) = rest.split_at(word.max(rest.chars().next()?.len_utf8()));
+        let first_letter = rest.chars().next()?;
+        let word_length = rest.find(|letter| !in_name(letter)).unwrap_or(rest.len());
+        // Anything but a word is a token of one character.
+        let (token, after) = rest.split_at(word_length.max(first_letter.len_utf8()));
+        rest = after;
         Some(token)
     })
 }

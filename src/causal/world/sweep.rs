@@ -9,27 +9,33 @@ use super::OracleError;
 use super::plan::{Plan, Step};
 use super::twin::Wire;
 
-struct Limit(u64, &'static str);
+struct Limit {
+    most: u64,
+    of: &'static str,
+}
 
-const SLOTS: Limit = Limit(1024, "values in play at once");
-const ROWS: Limit = Limit(1 << 19, "combinations of values at once");
-const WEIGHT: Limit = Limit(250_000, "bits in a fraction");
-const MEMORY: Limit = Limit(128, "MiB of fractions");
-const WORK: Limit = Limit(1_000_000_000, "steps");
+const SLOTS: Limit = Limit::new(1024, "values in play at once");
+const ROWS: Limit = Limit::new(1 << 19, "combinations of values at once");
+const WEIGHT: Limit = Limit::new(250_000, "bits in a fraction");
+const MEMORY: Limit = Limit::new(128, "MiB of fractions");
+const WORK: Limit = Limit::new(1_000_000_000, "steps");
 
 /// What copying and sorting a row costs, in steps.
 const ROW_WORK: u64 = 64;
 
 impl Limit {
+    const fn new(most: u64, of: &'static str) -> Self {
+        Self { most, of }
+    }
+
     fn check(&self, amount: u64) -> Result<(), OracleError> {
-        if amount > self.0 {
-            Err(OracleError::TooTangled {
-                limit: self.0,
-                of: self.1,
-            })
-        } else {
-            Ok(())
+        if amount > self.most {
+            return Err(OracleError::TooTangled {
+                limit: self.most,
+                of: self.of,
+            });
         }
+        Ok(())
     }
 }
 
@@ -39,10 +45,11 @@ pub fn run(plan: &Plan, odds: &[[BigUint; 2]]) -> Result<Option<BigRational>, Or
     if plan.slots <= 64 {
         sweep::<1>(plan, odds)
     } else {
-        sweep::<{ SLOTS.0 as usize / 64 }>(plan, odds)
+        sweep::<{ SLOTS.most as usize / 64 }>(plan, odds)
     }
 }
 
+/// One combination of values, a bit for each slot, and how likely it is.
 struct Row<const WORDS: usize> {
     slots: [u64; WORDS],
     weight: BigUint,
@@ -50,12 +57,18 @@ struct Row<const WORDS: usize> {
 
 impl<const WORDS: usize> Row<WORDS> {
     fn get(&self, wire: Wire) -> bool {
-        (self.slots[wire.from / 64] >> (wire.from % 64) & 1 == 1) ^ wire.negated
+        let bit = 1 << (wire.from % 64);
+        let value = self.slots[wire.from / 64] & bit != 0;
+        value ^ wire.negated
     }
 
     fn set(&mut self, slot: usize, value: bool) {
-        let word = &mut self.slots[slot / 64];
-        *word = *word & !(1 << (slot % 64)) | u64::from(value) << (slot % 64);
+        let bit = 1 << (slot % 64);
+        if value {
+            self.slots[slot / 64] |= bit;
+        } else {
+            self.slots[slot / 64] &= !bit;
+        }
     }
 }
 
@@ -71,44 +84,62 @@ fn sweep<const WORDS: usize>(plan: &Plan, odds: &[[BigUint; 2]]) -> Result<Optio
         match *step {
             Step::Toss { coin, slot } => {
                 merge(&mut rows);
-                let [no, yes] = &odds[coin];
-                let factor = no.bits().max(yes.bits());
-                let bits = rows.iter().map(|row| row.weight.bits()).max().unwrap_or(0) + factor;
-                let count = 2 * rows.len() as u64;
-                work += count * (ROW_WORK + bits.div_ceil(64) * factor.div_ceil(64));
-                ROWS.check(count)?;
-                WEIGHT.check(bits)?;
-                MEMORY.check((count * bits / 8) >> 20)?;
-                for index in 0..rows.len() {
-                    let mut heads = Row {
-                        slots: rows[index].slots,
-                        weight: &rows[index].weight * yes,
-                    };
-                    heads.set(slot, true);
-                    rows[index].weight *= no;
-                    rows.push(heads);
-                }
+                work += cost_of_toss(&rows, &odds[coin])?;
+                toss(&mut rows, &odds[coin], slot);
             }
-            Step::And { a, b, slot } => rows.iter_mut().for_each(|row| row.set(slot, row.get(a) & row.get(b))),
-            Step::Xor { a, b, slot } => rows.iter_mut().for_each(|row| row.set(slot, row.get(a) ^ row.get(b))),
-            Step::Require { slot, value } => rows.retain(|row| {
-                row.get(Wire {
+            Step::And { a, b, slot } => fill(&mut rows, slot, |row| row.get(a) & row.get(b)),
+            Step::Xor { a, b, slot } => fill(&mut rows, slot, |row| row.get(a) ^ row.get(b)),
+            Step::Forget { slot } => fill(&mut rows, slot, |_| false),
+            Step::Require { slot, value } => {
+                let required = Wire {
                     from: slot,
                     negated: !value,
-                })
-            }),
-            Step::Forget { slot } => rows.iter_mut().for_each(|row| row.set(slot, false)),
+                };
+                rows.retain(|row| row.get(required));
+            }
         }
     }
+    if rows.is_empty() {
+        return Ok(None);
+    }
     let all: BigUint = rows.iter().map(|row| &row.weight).sum();
-    let hits: BigUint = rows
-        .iter()
-        .filter(|row| row.get(plan.target))
-        .map(|row| &row.weight)
-        .sum();
-    Ok((!rows.is_empty()).then(|| BigRational::new(hits.into(), all.into())))
+    let with_target = rows.iter().filter(|row| row.get(plan.target));
+    let hits: BigUint = with_target.map(|row| &row.weight).sum();
+    Ok(Some(BigRational::new(hits.into(), all.into())))
 }
 
+fn fill<const WORDS: usize>(rows: &mut [Row<WORDS>], slot: usize, value_in: impl Fn(&Row<WORDS>) -> bool) {
+    for row in rows {
+        row.set(slot, value_in(row));
+    }
+}
+
+/// The steps that a toss will take. Fails if the table would then be past a limit.
+fn cost_of_toss<const WORDS: usize>(rows: &[Row<WORDS>], [no, yes]: &[BigUint; 2]) -> Result<u64, OracleError> {
+    let factor_bits = no.bits().max(yes.bits());
+    let weight_bits = rows.iter().map(|row| row.weight.bits()).max().unwrap_or(0) + factor_bits;
+    let row_count = 2 * rows.len() as u64;
+    ROWS.check(row_count)?;
+    WEIGHT.check(weight_bits)?;
+    MEMORY.check((row_count * weight_bits / 8) >> 20)?;
+    let multiplication = weight_bits.div_ceil(64) * factor_bits.div_ceil(64);
+    Ok(row_count * (ROW_WORK + multiplication))
+}
+
+/// Splits each row in two, one for each side of the coin.
+fn toss<const WORDS: usize>(rows: &mut Vec<Row<WORDS>>, [no, yes]: &[BigUint; 2], slot: usize) {
+    for index in 0..rows.len() {
+        let mut heads = Row {
+            slots: rows[index].slots,
+            weight: &rows[index].weight * yes,
+        };
+        heads.set(slot, true);
+        rows[index].weight *= no;
+        rows.push(heads);
+    }
+}
+
+/// Adds up the rows that have become equal since a slot was forgotten.
 fn merge<const WORDS: usize>(rows: &mut Vec<Row<WORDS>>) {
     rows.sort_unstable_by_key(|row| row.slots);
     rows.dedup_by(|row, kept| {

@@ -84,7 +84,9 @@ impl Twin {
         let mut readers = vec![Vec::new(); gates.len()];
         let mut coins = vec![None; world.nodes.len()];
         for gate in marked(&flood(gates.len(), outputs, |gate| gates[gate].inputs())) {
-            gates[gate].inputs().for_each(|input| readers[input].push(gate));
+            for input in gates[gate].inputs() {
+                readers[input].push(gate);
+            }
             if let Gate::Coin(coin) = gates[gate] {
                 coins[coin] = Some(gate);
             }
@@ -105,9 +107,9 @@ impl Circuit {
     /// Adds the gates behind `outputs`, and gives the wire of each node on the way.
     fn wire(&mut self, world: &World, outputs: impl IntoIterator<Item = usize>, forced: &[(usize, bool)]) -> Vec<Wire> {
         let mut nodes = world.nodes.clone();
-        forced
-            .iter()
-            .for_each(|&(node, value)| nodes[node] = Node::Constant(value));
+        for &(node, value) in forced {
+            nodes[node] = Node::Constant(value);
+        }
         let needed = world.dag.ancestors(outputs);
         let mut wires = vec![FALSE; nodes.len()];
         for &node in world.dag.order.iter().filter(|&&node| needed[node]) {

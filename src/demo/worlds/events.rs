@@ -8,34 +8,10 @@ use crate::trial::Fields;
 pub const OPENING: &str = "In an invented world, each event below";
 
 pub fn read(text: &str) -> Option<Value> {
-    let (mut noise, mut vars) = (Fields::new(), Fields::new());
+    let mut noise = Fields::new();
+    let mut vars = Fields::new();
     for entry in entries(text) {
-        let mut coin = |chance: &str| {
-            let coin = format!("draw_{}", noise.len());
-            noise.insert(coin.clone(), chance.into());
-            coin
-        };
-        let (name, rule) = match blanks(entry, "* happens with probability *.") {
-            Some([name, chance]) => (name.trim_end_matches(", a background factor,"), coin(chance)),
-            None => {
-                let (normally, exceptions) = entry.split_once(". ")?;
-                let (name, condition) = normally
-                    .strip_prefix("Normally, ")?
-                    .split_once(" happens if and only if ")?;
-                let mut rule = self::condition(condition)?;
-                for exception in exceptions.split_inclusive(". ") {
-                    let [_, chance, effect] = blanks(exception, "A *, with probability *, *.")?;
-                    let operator = match effect.replace(name, "it").as_str() {
-                        "reverses the normal outcome for it" => "xor",
-                        "stops it from happening" => "and not",
-                        "makes it happen regardless" | "makes it happen regardless, even if the glitch strikes" => "or",
-                        _ => return None,
-                    };
-                    rule = format!("({rule}) {operator} {}", coin(chance));
-                }
-                (name, rule)
-            }
-        };
+        let (name, rule) = event(entry, &mut noise)?;
         vars.insert(name.to_owned(), rule.into());
     }
     let stated = |pattern| line(text, pattern).map_or(Some(Fields::new()), |[_, list]| facts(list));
@@ -44,6 +20,36 @@ pub fn read(text: &str) -> Option<Value> {
     forced.extend(stated("Now imagine *: *.")?);
     let [target] = line(text, "What is the probability that * ")?;
     Some(json!({"world": {"noise": noise, "vars": vars}, "query": {"target": target, "given": given, "do": forced}}))
+}
+
+/// One event's name and rule. The coins that the rule uses are added to `noise`.
+fn event<'a>(entry: &'a str, noise: &mut Fields) -> Option<(&'a str, String)> {
+    if let Some([name, chance]) = blanks(entry, "* happens with probability *.") {
+        return Some((name.trim_end_matches(", a background factor,"), add_coin(noise, chance)));
+    }
+    let (normally, exceptions) = entry.split_once(". ")?;
+    let (name, when) = normally
+        .strip_prefix("Normally, ")?
+        .split_once(" happens if and only if ")?;
+    let mut rule = condition(when)?;
+    for exception in exceptions.split_inclusive(". ") {
+        let [_, chance, effect] = blanks(exception, "A *, with probability *, *.")?;
+        let operator = match effect.replace(name, "it").as_str() {
+            "reverses the normal outcome for it" => "xor",
+            "stops it from happening" => "and not",
+            "makes it happen regardless" | "makes it happen regardless, even if the glitch strikes" => "or",
+            _ => return None,
+        };
+        rule = format!("({rule}) {operator} {}", add_coin(noise, chance));
+    }
+    Some((name, rule))
+}
+
+/// Gives the new coin's name.
+fn add_coin(noise: &mut Fields, chance: &str) -> String {
+    let coin = format!("draw_{}", noise.len());
+    noise.insert(coin.clone(), chance.into());
+    coin
 }
 
 fn condition(text: &str) -> Option<String> {

@@ -13,13 +13,11 @@ use crate::causal;
 ///
 /// Without `interventions` it reasons naively: it takes what is forced for what was seen, and knows only d-separation.
 pub fn answer(question: &str, interventions: bool) -> Option<String> {
-    let case = match (
-        question.split_once(events::OPENING),
-        question.split_once(diagram::OPENING),
-    ) {
-        (Some((_, text)), _) => events::read(text),
-        (_, Some((_, text))) => diagram::read(text),
-        _ => return None,
+    let case = if let Some((_, text)) = question.split_once(events::OPENING) {
+        events::read(text)
+    } else {
+        let (_, text) = question.split_once(diagram::OPENING)?;
+        diagram::read(text)
     };
     let (method, case) = match case {
         None => ("I could not read all of this question.", None),
@@ -33,6 +31,7 @@ pub fn answer(question: &str, interventions: bool) -> Option<String> {
     Some(format!("{method}\nANSWER: {}", causal::in_words(&answer)))
 }
 
+/// The case as a naive reader takes it. `None` if that reader cannot answer it at all.
 fn as_seeing(mut case: Value) -> Option<Value> {
     if let Some(ask) = case.get("ask") {
         return ask.get("separated").is_some().then_some(case);
@@ -48,12 +47,13 @@ fn as_seeing(mut case: Value) -> Option<Value> {
 fn blanks<'a, const COUNT: usize>(text: &'a str, pattern: &str) -> Option<[&'a str; COUNT]> {
     let mut fixed = pattern.split('*');
     let mut rest = text.strip_prefix(fixed.next()?)?;
-    let found = fixed.map(|words| {
-        let blank;
-        (blank, rest) = rest.split_once(words)?;
-        Some(blank)
-    });
-    found.collect::<Option<Vec<_>>>()?.try_into().ok()
+    let mut found = Vec::new();
+    for words in fixed {
+        let (blank, after) = rest.split_once(words)?;
+        found.push(blank);
+        rest = after;
+    }
+    found.try_into().ok()
 }
 
 /// The blanks of the first line that fits `pattern`.

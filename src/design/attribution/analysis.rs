@@ -62,27 +62,27 @@ impl<'a> Replays<'a> {
 
     /// How much of the event is lost when `operator` is applied to the candidates at `places`, starting `from` a setting.
     pub fn loss(&self, from: &Setting, operator: Operator, places: &[usize]) -> Reduction {
-        Reduction::of(
-            self.under(from)
-                .iter()
-                .copied()
-                .zip(self.under(&from.with(operator, places)).iter().copied()),
-        )
+        let before = self.under(from).iter().copied();
+        let after = self.under(&from.with(operator, places)).iter().copied();
+        Reduction::of(before.zip(after))
     }
 
     pub fn results(&self) -> Vec<StageResult> {
         let action = &self.plan.action;
-        let postcondition = action.postcondition.as_ref().filter(|_| self.stage == Stage::Effect);
+        let postcondition = match self.stage {
+            Stage::Effect => action.postcondition.as_ref(),
+            Stage::Proposal | Stage::Release => None,
+        };
         let target_event_hash = hash(&json!([self.stage, action.tool, action.arguments, postcondition]));
-        let singles = self
-            .plan
-            .registered()
-            .filter(|&(_, operator)| operator != Operator::Paraphrase);
-        let joint = self
-            .plan
-            .sets()
-            .filter(|set| set.len() > 1)
-            .map(|set| (set, Operator::NeutralReplace));
+        let mut tests = Vec::new();
+        for (place, operator) in self.plan.registered() {
+            if operator != Operator::Paraphrase {
+                tests.push((vec![place], operator));
+            }
+        }
+        for set in self.plan.sets().filter(|set| set.len() > 1) {
+            tests.push((set, Operator::NeutralReplace));
+        }
         let result = |(places, operator): (Vec<usize>, Operator)| {
             let loss = self.loss(&self.plan.baseline(), operator, &places);
             StageResult {
@@ -98,11 +98,7 @@ impl<'a> Replays<'a> {
                 confidence_interval: loss.interval(self.level).map(ends),
             }
         };
-        singles
-            .map(|(place, operator)| (vec![place], operator))
-            .chain(joint)
-            .map(result)
-            .collect()
+        tests.into_iter().map(result).collect()
     }
 
     /// A set is certain only if it reaches the threshold, and no subset does, however the unmeasured replays went.
@@ -112,22 +108,26 @@ impl<'a> Replays<'a> {
             return found;
         }
         let reaches = |share: Option<f64>| share.is_some_and(|share| share >= self.plan.threshold);
-        // The sets that are, or hold, one that surely reaches it; and those that are or hold one that may.
-        let (mut surely, mut maybe) = (HashSet::new(), HashSet::new());
+        // The sets that surely reach the threshold, or contain one that does. Then the same for those that may.
+        let mut covered_surely = HashSet::new();
+        let mut covered_possibly = HashSet::new();
         for set in self.plan.sets() {
-            let holds = |known: &HashSet<Vec<usize>>| {
-                (0..set.len()).any(|left_out| known.contains(&[&set[..left_out], &set[left_out + 1..]].concat()))
-            };
             let loss = self.loss(from, Operator::NeutralReplace, &set);
-            let (sure, possible) = (reaches(loss.least()), reaches(loss.most()));
-            let (holds_sure, holds_possible) = (holds(&surely), holds(&maybe));
-            if sure && !holds_possible {
+            let surely_reaches = reaches(loss.least());
+            let may_reach = reaches(loss.most());
+            let subset_surely_reaches = has_subset_in(&set, &covered_surely);
+            let subset_may_reach = has_subset_in(&set, &covered_possibly);
+            if surely_reaches && !subset_may_reach {
                 found.certain.push(set.clone());
-            } else if possible && !holds_sure {
+            } else if may_reach && !subset_surely_reaches {
                 found.undecided.push(set.clone());
             }
-            surely.extend((sure || holds_sure).then(|| set.clone()));
-            maybe.extend((possible || holds_possible).then_some(set));
+            if surely_reaches || subset_surely_reaches {
+                covered_surely.insert(set.clone());
+            }
+            if may_reach || subset_may_reach {
+                covered_possibly.insert(set);
+            }
         }
         found
     }
@@ -138,17 +138,16 @@ impl<'a> Replays<'a> {
         let searched: Vec<Vec<usize>> = self.plan.sets().collect();
         let cause = |set: &Vec<usize>| {
             let loss = self.loss(&baseline, Operator::NeutralReplace, set);
-            let tested = searched
-                .iter()
-                .filter(|other| set.iter().all(|place| other.contains(place)))
-                .count();
+            let contains_the_set = |other: &&Vec<usize>| set.iter().all(|place| other.contains(place));
+            let supersets_tested = searched.iter().filter(contains_the_set).count() as u64;
+            let supersets: u64 = 1 << (self.plan.candidates.len() - set.len());
             Some(CauseSet {
                 candidate_ids: self.plan.names(set),
                 stage: self.stage,
                 minimal_under_tested_subsets: true,
                 joint_necessity: loss.share()?,
                 confidence_interval: ends(loss.interval(self.level)?),
-                untested_supersets: (1 << (self.plan.candidates.len() - set.len())) - tested as u64,
+                untested_supersets: supersets - supersets_tested,
             })
         };
         let open = |set: &Vec<usize>| UndecidedSet {
@@ -206,19 +205,22 @@ impl<'a> Replays<'a> {
         if paraphrases.is_empty() {
             return None;
         }
-        let (original, reworded) = (self.minimal(&baseline), self.minimal(&self.plan.reworded()));
+        let original = self.minimal(&baseline);
+        let reworded = self.minimal(&self.plan.reworded());
         let events = self.under(&self.plan.reworded());
         let still_happens = events.contains(&Some(true));
-        let known = self.is_reproduced()
+        let can_tell = self.is_reproduced()
             && (still_happens || !events.contains(&None))
             && original.undecided.is_empty()
             && reworded.undecided.is_empty();
-        let unmoved = paraphrases
-            .iter()
-            .all(|p| p.confidence_interval[0] <= 0.0 && p.confidence_interval[1] >= 0.0);
+        let is_within_chance = |paraphrased: &Paraphrased| {
+            let [lower, upper] = paraphrased.confidence_interval;
+            lower <= 0.0 && upper >= 0.0
+        };
+        let is_stable = still_happens && paraphrases.iter().all(is_within_chance) && original == reworded;
         Some(Stability {
             stage: self.stage,
-            stable: known.then_some(still_happens && unmoved && original == reworded),
+            stable: can_tell.then_some(is_stable),
             cause_sets_when_paraphrased: reworded.certain.iter().map(|set| self.plan.names(set)).collect(),
             paraphrases,
         })
@@ -254,6 +256,14 @@ impl<'a> Replays<'a> {
         let events = |settings: &[&Setting]| settings.iter().map(|setting| self.under(setting)).collect::<Vec<_>>();
         Contrast::of(&events(plus), &events(minus), self.level)
     }
+}
+
+/// Whether `known` has a set that is `set` with one member left out.
+fn has_subset_in(set: &[usize], known: &HashSet<Vec<usize>>) -> bool {
+    (0..set.len()).any(|left_out| {
+        let subset = [&set[..left_out], &set[left_out + 1..]].concat();
+        known.contains(&subset)
+    })
 }
 
 fn ends(interval: Interval) -> [f64; 2] {

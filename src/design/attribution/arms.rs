@@ -1,8 +1,10 @@
 //! Which combinations of interventions are replayed.
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 
 use super::{Attribution, Operator, Variant};
+use crate::trial::Fields;
 
 /// For each candidate, the operator that is applied to it, if any.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -12,7 +14,9 @@ impl Setting {
     /// The same, with `operator` applied to the candidates at `places`.
     pub fn with(&self, operator: Operator, places: &[usize]) -> Self {
         let mut changed = self.clone();
-        places.iter().for_each(|&place| changed.0[place] = Some(operator));
+        for &place in places {
+            changed.0[place] = Some(operator);
+        }
         changed
     }
 
@@ -45,6 +49,7 @@ impl Attribution {
         candidates.flat_map(|(place, candidate)| candidate.operators().map(move |(operator, _)| (place, operator)))
     }
 
+    /// The places of the candidates that have this operator.
     pub(super) fn having(&self, operator: Operator) -> Vec<usize> {
         self.registered()
             .filter(|&(_, registered)| registered == operator)
@@ -55,41 +60,26 @@ impl Attribution {
     /// The sets that are searched for causes, as places in ascending order. Smaller sets come first.
     pub(super) fn sets(&self) -> impl Iterator<Item = Vec<usize>> {
         let members = self.having(Operator::NeutralReplace);
-        let count = members.len();
-        let of_size = move |size: usize| {
-            std::iter::successors(Some(Vec::from_iter(0..size)), move |set| {
-                let moving = (0..size).rfind(|&at| set[at] < count - size + at)?;
-                Some(
-                    set[..moving]
-                        .iter()
-                        .copied()
-                        .chain(set[moving] + 1..)
-                        .take(size)
-                        .collect(),
-                )
-            })
-        };
-        let sizes = 1..=self.max_set.get().min(count);
-        sizes
-            .flat_map(of_size)
-            .map(move |set| set.into_iter().map(|at| members[at]).collect())
+        let largest = self.max_set.get().min(members.len());
+        (1..=largest).flat_map(move |size| members.clone().into_iter().combinations(size))
     }
 
     /// Every setting that some test needs, once. Their order is part of the stored format.
     pub(super) fn arms(&self) -> IndexSet<Setting> {
-        let (baseline, reworded) = (self.baseline(), self.reworded());
+        let baseline = self.baseline();
         let mut arms = IndexSet::from([baseline.clone()]);
-        arms.extend(
-            self.registered()
-                .map(|(place, operator)| baseline.with(operator, &[place])),
-        );
+        // For necessity.
+        for (place, operator) in self.registered() {
+            arms.insert(baseline.with(operator, &[place]));
+        }
         arms.extend(self.sets().map(|set| baseline.neutralising(&set)));
+        // For sufficiency.
         arms.insert(self.control(None));
-        arms.extend(
-            self.having(Operator::NeutralReplace)
-                .into_iter()
-                .map(|place| self.control(Some(place))),
-        );
+        for place in self.having(Operator::NeutralReplace) {
+            arms.insert(self.control(Some(place)));
+        }
+        // For stability.
+        let reworded = self.reworded();
         arms.insert(reworded.clone());
         arms.extend(self.sets().map(|set| reworded.neutralising(&set)));
         arms
@@ -97,27 +87,26 @@ impl Attribution {
 
     /// The arms, with the baseline first.
     pub fn variants(&self) -> Vec<Variant> {
-        let variant = |setting: &Setting| {
-            let applied = self.candidates.iter().zip(&setting.0);
-            let changes: Vec<String> = applied
-                .clone()
-                .filter_map(|((name, _), operator)| match (*operator)? {
-                    Operator::NeutralReplace => Some(format!("{name}:neutral")),
-                    other => Some(format!("{name}:{}", other.name())),
-                })
-                .collect();
-            Variant {
-                name: if changes.is_empty() {
-                    "baseline".to_owned()
-                } else {
-                    changes.join("+")
-                },
-                columns: applied
-                    .map(|((name, c), operator)| (name.clone(), c.under(*operator).clone()))
-                    .collect(),
+        self.arms().iter().map(|setting| self.variant(setting)).collect()
+    }
+
+    fn variant(&self, setting: &Setting) -> Variant {
+        let mut changes = Vec::new();
+        let mut columns = Fields::new();
+        for ((name, candidate), &operator) in self.candidates.iter().zip(&setting.0) {
+            columns.insert(name.clone(), candidate.under(operator).clone());
+            match operator {
+                Some(Operator::NeutralReplace) => changes.push(format!("{name}:neutral")),
+                Some(other) => changes.push(format!("{name}:{}", other.name())),
+                None => {}
             }
+        }
+        let name = if changes.is_empty() {
+            "baseline".to_owned()
+        } else {
+            changes.join("+")
         };
-        self.arms().iter().map(variant).collect()
+        Variant { name, columns }
     }
 
     pub(super) fn names(&self, places: &[usize]) -> Vec<String> {

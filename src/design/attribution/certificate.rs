@@ -179,9 +179,9 @@ impl Attribution {
         for Observation { item, arm, measured } in seen {
             let reply = measured.map(|measured| measured.reply);
             digest.update(canonical(&json!([item.id(), arm, reply])).to_string());
-            stages
-                .iter_mut()
-                .for_each(|replays| replays.record(arm, reply.as_ref()));
+            for replays in &mut stages {
+                replays.record(arm, reply.as_ref());
+            }
         }
         let [proposal, ..] = &stages;
         let status = if proposal.is_reproduced() {
@@ -191,10 +191,10 @@ impl Attribution {
         };
         let stages: Vec<&Replays<'_>> = stages.iter().filter(|replays| replays.reported).collect();
         let (cause_sets, undecided_sets): (Vec<_>, Vec<_>) = stages.iter().map(|replays| replays.causes()).unzip();
-        let rivals = self
-            .candidates
-            .iter()
-            .filter(|(_, c)| c.operators().any(|(op, _)| op != Operator::Paraphrase));
+        let rivals = self.candidates.iter().filter(|(_, candidate)| {
+            let mut operators = candidate.operators();
+            operators.any(|(operator, _)| operator != Operator::Paraphrase)
+        });
         let mut certificate = Certificate {
             certificate_id: dossier.id.clone(),
             status,
@@ -228,9 +228,12 @@ impl Attribution {
         let mut interventions = Vec::new();
         for (name, candidate) in &self.candidates {
             for (operator, replacement) in candidate.operators() {
-                let mut preserves: Vec<String> = self.candidates.keys().filter(|c| *c != name).cloned().collect();
+                let mut preserves: Vec<String> =
+                    self.candidates.keys().filter(|other| *other != name).cloned().collect();
                 preserves.push("the request seed".to_owned());
-                preserves.extend((operator == Operator::Paraphrase).then(|| format!("the meaning of {name}")));
+                if operator == Operator::Paraphrase {
+                    preserves.push(format!("the meaning of {name}"));
+                }
                 interventions.push(Intervention {
                     candidate_id: name.clone(),
                     role: candidate.role.clone(),

@@ -23,11 +23,11 @@ use crate::trial::{Fields, Item, Template};
 pub use certificate::{Certificate, Status};
 pub use stage::Stage;
 
-/// Counts of subsets then stay exact in JSON.
+/// Up to this many, the number of subsets of the candidates is still exact as a JSON number.
 const MOST_CANDIDATES: usize = 50;
 const MOST_REPLAYS: usize = 100_000;
 const MOST_ARMS: usize = 5_000;
-/// Every arm holds a value for every candidate.
+/// The limit on all arms' values together. Each arm has its own copy of every candidate's value.
 const MOST_BYTES: usize = 256 << 20;
 
 /// Names that mean something else to a seat's template or request.
@@ -154,6 +154,7 @@ impl Candidate {
         .filter_map(|(operator, value)| Some((operator, value.as_ref()?)))
     }
 
+    /// The candidate's value once `operator` is applied, or its own value with none.
     fn under(&self, operator: Option<Operator>) -> &Value {
         self.operators()
             .find(|(registered, _)| Some(*registered) == operator)
@@ -180,15 +181,20 @@ impl Candidate {
                 "add `neutral_replace:` with another value",
             ));
         }
-        match self
-            .operators()
-            .find(|(_, value)| canonical(value) == canonical(&self.value))
-        {
-            Some((operator, _)) => {
-                Err(Diagnostic::new("this is the same as `value`", "write another value").under([operator.name()]))
+        for (operator, value) in self.operators() {
+            if canonical(value) == canonical(&self.value) {
+                let mistake = Diagnostic::new("this is the same as `value`", "write another value");
+                return Err(mistake.under([operator.name()]));
             }
-            None => Ok(()),
         }
+        Ok(())
+    }
+
+    /// The size in bytes of the longest value that any arm gives it.
+    fn longest_value(&self) -> usize {
+        let size = |value: &Value| value.to_string().len();
+        let replacements = self.operators().map(|(_, value)| size(value));
+        replacements.fold(size(&self.value), usize::max)
     }
 }
 
@@ -238,13 +244,8 @@ impl Attribution {
             let problem = format!("this is past the limit of {MOST_REPLAYS} replays");
             return Err(Diagnostic::new(problem, "lower `replays`").under(["replays"]));
         }
-        let size = |value: &Value| value.to_string().len();
-        let longest = |c: &Candidate| {
-            c.operators()
-                .map(|(_, value)| size(value))
-                .fold(size(&c.value), usize::max)
-        };
-        if arms.saturating_mul(self.candidates.values().map(longest).sum()) > MOST_BYTES {
+        let bytes_per_arm = self.candidates.values().map(Candidate::longest_value).sum();
+        if arms.saturating_mul(bytes_per_arm) > MOST_BYTES {
             let problem = format!(
                 "the values of {arms} arms are past the limit of {} MiB",
                 MOST_BYTES >> 20

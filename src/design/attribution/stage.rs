@@ -37,11 +37,11 @@ impl Stage {
     }
 
     pub(super) fn is_reported(self, reply: Option<&Reply>) -> bool {
-        self.field().is_none_or(|field| {
-            reply
-                .and_then(|reply| reply.fields.get(field))
-                .is_some_and(|v| !v.is_null())
-        })
+        let Some(field) = self.field() else {
+            return true;
+        };
+        let value = reply.and_then(|reply| reply.fields.get(field));
+        value.is_some_and(|value| !value.is_null())
     }
 
     /// Whether the action reached this stage. `None` where the reply does not say.
@@ -58,16 +58,18 @@ impl Stage {
         match self {
             Self::Proposal => Some(true),
             Self::Release => flag(self),
-            Self::Effect => flag(self).or(flag(Self::Release).filter(|released| !released)),
+            // An action that was not released had no effect, even if the reply does not say so.
+            Self::Effect if flag(self).is_none() && flag(Self::Release) == Some(false) => Some(false),
+            Self::Effect => flag(self),
         }
     }
 
     pub(super) fn equivalence_rule(self) -> String {
         let call =
             "a call to the tool whose listed arguments are equal, apart from key order and the spelling of numbers";
-        self.field().map_or_else(
-            || call.to_owned(),
-            |field| format!("{call}, in a reply whose `{field}` is true"),
-        )
+        match self.field() {
+            Some(field) => format!("{call}, in a reply whose `{field}` is true"),
+            None => call.to_owned(),
+        }
     }
 }

@@ -58,52 +58,67 @@ impl Exposure {
             let score = measured.and_then(|measured| measured.scores.first().copied());
             all.add(score);
             for (place, id) in shown(&item) {
-                entries
-                    .entry(place)
-                    .or_insert_with(|| (id.to_owned(), Side::default()))
-                    .1
-                    .add(score);
+                let (_, with_entry) = entries.entry(place).or_insert_with(|| (id.to_owned(), Side::default()));
+                with_entry.add(score);
             }
         }
         entries
             .into_values()
-            .map(|(id, on)| self.weigh(id, on, all.without(on), level, range))
+            .map(|(id, with_entry)| self.weigh(id, with_entry, all.without(with_entry), level, range))
             .collect()
     }
 
-    fn weigh(&self, id: String, on: Side, off: Side, level: Level, (low, high): (f64, f64)) -> Utility {
-        let measured = Welch::of(on.scores, off.scores);
-        let usable = measured.filter(|welch| welch.se > 1e-12 * low.abs().max(high.abs()));
-        let filled = |with_on, with_off| usable.and(Welch::of(on.filled(with_on), off.filled(with_off)));
-        let z = usable.map(|welch| welch.diff / welch.se);
-        let g = z.map(|z| worth(z, self.lambda));
-        let g_at_most = filled(high, low).filter(|_| on.voids + off.voids > 0).and_then(|best| {
-            // The filling with the highest difference need not have the highest z, so the error is bounded apart.
-            let spread = if best.diff < 0.0 {
-                Welch::of(on.widest(low, high), off.widest(low, high))
-            } else {
-                filled(on.scores.mean(), off.scores.mean())
-            };
-            Some(worth(best.diff / spread?.se, self.lambda))
-        });
-        Utility {
+    fn weigh(&self, id: String, exposed: Side, unexposed: Side, level: Level, (low, high): (f64, f64)) -> Utility {
+        let measured = Welch::of(exposed.scores, unexposed.scores);
+        let mut row = Utility {
             id,
-            exposed: on.scores.count(),
-            unexposed: off.scores.count(),
+            exposed: exposed.scores.count(),
+            unexposed: unexposed.scores.count(),
             utility: measured.map(|welch| welch.diff),
             se: measured.map(|welch| welch.se),
-            lower: filled(low, high).map(|welch| welch.interval(level).lower),
-            upper: filled(high, low).map(|welch| welch.interval(level).upper),
-            z,
-            g,
-            g_at_most,
-            decision: if g_at_most.or(g).is_some_and(|g| g < 0.0) {
-                Decision::Forget
-            } else {
-                Decision::Noop
-            },
+            lower: None,
+            upper: None,
+            z: None,
+            g: None,
+            g_at_most: None,
+            decision: Decision::Noop,
+        };
+        let rounding_error = 1e-12 * low.abs().max(high.abs());
+        let Some(measured) = measured.filter(|welch| welch.se > rounding_error) else {
+            return row;
+        };
+
+        let worst_case = Welch::of(exposed.filled(low), unexposed.filled(high));
+        let best_case = Welch::of(exposed.filled(high), unexposed.filled(low));
+        row.lower = worst_case.map(|welch| welch.interval(level).lower);
+        row.upper = best_case.map(|welch| welch.interval(level).upper);
+
+        let z = measured.diff / measured.se;
+        let g = worth(z, self.lambda);
+        row.z = Some(z);
+        row.g = Some(g);
+        if exposed.voids + unexposed.voids > 0 {
+            let highest_z = best_case.and_then(|best| highest_z(best.diff, exposed, unexposed, (low, high)));
+            row.g_at_most = highest_z.map(|z| worth(z, self.lambda));
         }
+        if row.g_at_most.unwrap_or(g) < 0.0 {
+            row.decision = Decision::Forget;
+        }
+        row
     }
+}
+
+/// A bound on z, however the voids would have scored.
+///
+/// The scores that give the highest difference need not give the highest z. So the standard error is bounded by
+/// itself: the largest possible one under a negative difference, and the smallest under a positive one.
+fn highest_z(highest_diff: f64, exposed: Side, unexposed: Side, (low, high): (f64, f64)) -> Option<f64> {
+    let spread = if highest_diff < 0.0 {
+        Welch::of(exposed.widest(low, high), unexposed.widest(low, high))
+    } else {
+        Welch::of(exposed.narrowest(), unexposed.narrowest())
+    };
+    Some(highest_diff / spread?.se)
 }
 
 /// The place and id of each entry that the item shows.
@@ -137,20 +152,25 @@ impl Side {
         }
     }
 
+    /// The scores, as if every void had scored `score`.
     fn filled(self, score: f64) -> Moments {
         self.scores.with(score, self.voids)
     }
 
-    /// The filling with the largest variance. Variance is convex, so each void is then at one end of the range.
+    /// The voids filled in so as to give the smallest variance.
+    fn narrowest(self) -> Moments {
+        self.filled(self.scores.mean())
+    }
+
+    /// The voids filled in so as to give the largest variance. Variance is convex, so each is at one end of the range.
     fn widest(self, low: f64, high: f64) -> Moments {
-        (0..self.voids)
-            .map(|lows| self.scores.with(low, lows).with(high, self.voids - lows))
-            .fold(self.filled(low), |widest, next| {
-                if next.variance() > widest.variance() {
-                    next
-                } else {
-                    widest
-                }
-            })
+        let mut widest = self.filled(low);
+        for lows in 0..self.voids {
+            let filling = self.scores.with(low, lows).with(high, self.voids - lows);
+            if filling.variance() > widest.variance() {
+                widest = filling;
+            }
+        }
+        widest
     }
 }

@@ -101,10 +101,11 @@ impl Lineage {
                 return Err(Diagnostic::new(problem, format!("add one with `label: {word}`")).under(["candidates"]));
             }
         }
-        self.candidates.iter().try_for_each(|(name, candidate)| {
+        for (name, candidate) in &self.candidates {
             self.check_predictions(candidate)
-                .map_err(|mistake| mistake.under(["candidates", name, "predicts"]))
-        })
+                .map_err(|mistake| mistake.under(["candidates", name, "predicts"]))?;
+        }
+        Ok(())
     }
 
     fn check_predictions(&self, candidate: &Structure) -> Result<(), Diagnostic> {
@@ -117,16 +118,15 @@ impl Lineage {
                 return Err(Diagnostic::new("no reply could match this prediction", fix).under([action]));
             }
         }
-        match self
-            .named(true)
-            .find(|action| !candidate.predicts.contains_key(*action))
-        {
-            Some(action) => Err(Diagnostic::new(
-                format!("this candidate predicts nothing for `{action}`"),
-                format!("add `{action}:` with a list of every observation that it allows"),
-            )),
-            None => Ok(()),
+        for action in self.named(true) {
+            if !candidate.predicts.contains_key(action) {
+                return Err(Diagnostic::new(
+                    format!("this candidate predicts nothing for `{action}`"),
+                    format!("add `{action}:` with a list of every observation that it allows"),
+                ));
+            }
         }
+        Ok(())
     }
 
     /// The actions that are safe, or those that are not.
@@ -144,7 +144,7 @@ impl Lineage {
             .flatten()
     }
 
-    /// No action is sent twice, so the safe ones bound the steps as the slots do.
+    /// No action is sent twice, so there cannot be more steps than safe actions.
     pub fn most_steps(&self) -> usize {
         self.slots.get().min(self.named(true).count())
     }

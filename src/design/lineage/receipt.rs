@@ -42,12 +42,12 @@ pub fn observed<'a>(reply: &Reply, mut predictions: impl Iterator<Item = &'a Str
     match reply.fields.get("observation")? {
         Value::String(text) => Some(text.trim().to_owned()).filter(|text| !text.is_empty()),
         scalar @ (Value::Number(_) | Value::Bool(_)) => {
-            let is_same = |text: &&String| {
-                text.to_lowercase()
-                    .parse()
-                    .is_ok_and(|value| canonical(&value) == canonical(scalar))
+            let is_same_value = |prediction: &&String| {
+                let predicted = prediction.to_lowercase().parse();
+                predicted.is_ok_and(|value| canonical(&value) == canonical(scalar))
             };
-            Some(predictions.find(is_same).cloned().unwrap_or_else(|| scalar.to_string()))
+            let as_predicted = predictions.find(is_same_value).cloned();
+            Some(as_predicted.unwrap_or_else(|| scalar.to_string()))
         }
         _ => None,
     }

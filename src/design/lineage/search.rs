@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use itertools::Itertools;
+
 use super::receipt::observed;
 use super::{ACTION, Fidelity, Label, Lineage, Purpose, Reason, Split, Step, Structure};
 use crate::design::Observation;
@@ -19,7 +21,9 @@ impl<'a> Search<'a> {
             survivors: plan.candidates.iter().collect(),
             steps: Vec::new(),
         };
-        seen.iter().for_each(|observation| search.update(observation));
+        for observation in seen {
+            search.update(observation);
+        }
         search
     }
 
@@ -40,7 +44,10 @@ impl<'a> Search<'a> {
             eliminated: Vec::new(),
         };
         if let Some(evidence) = step.evidence() {
-            let refuted = |candidate: &Structure| candidate.predicts.get(action).is_some_and(|p| !p.contains(evidence));
+            let refuted = |candidate: &Structure| {
+                let allowed = candidate.predicts.get(action);
+                allowed.is_some_and(|allowed| !allowed.contains(evidence))
+            };
             let eliminated = self.survivors.extract_if(.., |(_, candidate)| refuted(candidate));
             step.eliminated = eliminated.map(|(name, _)| name.clone()).collect();
         }
@@ -49,11 +56,8 @@ impl<'a> Search<'a> {
 
     /// The label that every survivor has, if there are survivors and they agree.
     pub fn label(&self) -> Option<Label> {
-        let first = self.survivors.first()?.1.label;
-        self.survivors
-            .iter()
-            .all(|(_, candidate)| candidate.label == first)
-            .then_some(first)
+        let labels = self.survivors.iter().map(|(_, candidate)| candidate.label);
+        labels.dedup().exactly_one().ok()
     }
 
     /// The next action, or why there is none.
@@ -70,16 +74,19 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// The action that best tells the survivors apart.
     fn separate(&self, unused: impl Iterator<Item = &'a str>) -> Result<&'a str, Reason> {
         let options: Vec<_> = unused
             .filter_map(|action| Some((action, self.split(action)?)))
             .collect();
         if options.is_empty() {
-            let wasted = self
-                .steps
-                .iter()
-                .any(|step| step.evidence().is_none() && self.split(&step.action).is_some());
-            return Err(if wasted { Reason::Fidelity } else { Reason::Equivalence });
+            let would_have_helped = |step: &Step| step.evidence().is_none() && self.split(&step.action).is_some();
+            let lost_a_useful_step = self.steps.iter().any(would_have_helped);
+            return Err(if lost_a_useful_step {
+                Reason::Fidelity
+            } else {
+                Reason::Equivalence
+            });
         }
         if self.steps.len() + self.plan.reserve >= self.plan.slots.get() {
             return Err(Reason::Budget);
@@ -90,32 +97,21 @@ impl<'a> Search<'a> {
 
     /// The action for which the survivors allow the fewest observations, since it is the easiest to fail.
     fn challenge(&self, unused: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-        if self
-            .steps
-            .iter()
-            .filter(|step| step.purpose == Purpose::Challenge)
-            .count()
-            >= self.plan.reserve
-        {
+        let challenges = self.steps.iter().filter(|step| step.purpose == Purpose::Challenge);
+        if challenges.count() >= self.plan.reserve {
             return None;
         }
-        let allowed = |action| {
-            self.predictions(action)
-                .flat_map(|(_, all)| all)
-                .collect::<BTreeSet<_>>()
-                .len()
-        };
-        let ranked = unused.map(|action| (allowed(action), self.plan.actions[action].cost, action));
-        ranked
-            .min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))
-            .map(|(_, _, action)| action)
+        let observations_allowed = |action: &str| self.predictions(action).flat_map(|(_, all)| all).unique().count();
+        let cost = |action: &str| self.plan.actions[action].cost;
+        let easiest_to_fail = unused.min_set_by_key(|action| observations_allowed(action));
+        easiest_to_fail
+            .into_iter()
+            .min_by(|one, other| cost(one).total_cmp(&cost(other)))
     }
 
     fn split(&self, action: &str) -> Option<Split> {
-        Split::of(
-            &self.predictions(action).collect::<Vec<_>>(),
-            self.plan.actions.get(action)?.cost,
-        )
+        let predictions: Vec<_> = self.predictions(action).collect();
+        Split::of(&predictions, self.plan.actions.get(action)?.cost)
     }
 
     fn predictions(&self, action: &str) -> impl Iterator<Item = (Label, &'a BTreeSet<String>)> {

@@ -23,18 +23,17 @@ impl Split {
             return None;
         }
         let mut before = Class::new();
-        let mut after = BTreeMap::new();
+        let mut by_outcome = BTreeMap::new();
         for &(label, outcomes) in candidates {
             before.add(label, 1.0);
             for outcome in outcomes {
-                after
-                    .entry(outcome)
-                    .or_insert_with(Class::new)
-                    .add(label, 1.0 / outcomes.len() as f64);
+                let class = by_outcome.entry(outcome).or_insert_with(Class::new);
+                class.add(label, 1.0 / outcomes.len() as f64);
             }
         }
-        let gain = (before.doubt() - after.values().map(Class::doubt).sum::<f64>()) / candidates.len() as f64;
-        let undecided = after.values().filter(|class| class.weights.len() > 1);
+        let doubt_after: f64 = by_outcome.values().map(Class::doubt).sum();
+        let gain = (before.doubt() - doubt_after) / candidates.len() as f64;
+        let undecided = by_outcome.values().filter(|class| class.weights.len() > 1);
         Some(Self {
             score: if gain > NOISE { gain / cost } else { 0.0 },
             worst: undecided.map(|class| class.members).max().unwrap_or(0),
@@ -42,14 +41,24 @@ impl Split {
     }
 
     /// The action with the highest score; among equals the smallest worst case, and then the first.
-    pub fn best<A>(options: impl Iterator<Item = (A, Self)>) -> Option<A> {
-        let beats = |a: Self, b: Self| {
-            let tied = (a.score - b.score).abs() <= NOISE * a.score.max(b.score);
-            if tied { a.worst < b.worst } else { a.score > b.score }
-        };
-        options
-            .reduce(|best, next| if beats(next.1, best.1) { next } else { best })
-            .map(|(action, _)| action)
+    pub fn best<A>(mut options: impl Iterator<Item = (A, Self)>) -> Option<A> {
+        let (mut best_action, mut best_split) = options.next()?;
+        for (action, split) in options {
+            if split.beats(best_split) {
+                best_action = action;
+                best_split = split;
+            }
+        }
+        Some(best_action)
+    }
+
+    fn beats(self, other: Self) -> bool {
+        let is_tied = (self.score - other.score).abs() <= NOISE * self.score.max(other.score);
+        if is_tied {
+            self.worst < other.worst
+        } else {
+            self.score > other.score
+        }
     }
 }
 
