@@ -8,6 +8,7 @@ use anstyle::AnsiColor;
 use serde::Serialize;
 
 use super::Exit;
+use super::log_guard::{LogGuard, Reader, defuse};
 use crate::diagnostic::{Diagnostic, from_here};
 use crate::error::{Error, Result};
 use crate::journal::Run;
@@ -31,15 +32,11 @@ impl Console {
                 .and_then(|mut out| fill(&mut out))
                 .map_err(|error| Error::unwritable(file, &error)),
             Some(file) => write_file(file, 0o666, fill),
-            None => {
-                let mut out = BufWriter::new(io::stdout().lock());
-                match fill(&mut out).and_then(|()| out.flush()) {
-                    Err(error) if !is_closed_pipe(&error) => {
-                        Err(Error::unwritable(Path::new("standard output"), &error))
-                    }
-                    _ => Ok(()),
-                }
-            }
+            None => to_standard_output(|out| {
+                let mut guarded = LogGuard::new(out, Reader::Program);
+                fill(&mut guarded)?;
+                guarded.flush()
+            }),
         }
     }
 
@@ -47,17 +44,23 @@ impl Console {
         self.write(file, |out| out.write_all(text.as_bytes()))
     }
 
+    /// The same for text that a shell will read, and in which no byte may be changed for the sake of a CI log.
+    pub fn print_verbatim(&self, file: Option<&Path>, text: &str) -> Result<()> {
+        match file {
+            Some(_) => self.print(file, text),
+            None => to_standard_output(|out| out.write_all(text.as_bytes())),
+        }
+    }
+
     /// The same for text with colour codes, which reach only a terminal that wants them.
     pub fn styled(&self, file: Option<&Path>, text: &str) -> Result<()> {
         let in_colour = file.is_none() && AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
-        self.print(
-            file,
-            &if in_colour {
-                text.to_owned()
-            } else {
-                anstream::adapter::strip_str(text).to_string()
-            },
-        )
+        let text = if in_colour {
+            text.to_owned()
+        } else {
+            anstream::adapter::strip_str(text).to_string()
+        };
+        self.print(file, &defuse(&text, Reader::Person))
     }
 
     /// Prints `value` under `--json`, and otherwise the blocks for people.
@@ -113,7 +116,16 @@ pub fn pretty(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("a result has only text keys") + "\n"
 }
 
+fn to_standard_output(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match fill(&mut out).and_then(|()| out.flush()) {
+        Err(error) if !is_closed_pipe(&error) => Err(Error::unwritable(Path::new("standard output"), &error)),
+        _ => Ok(()),
+    }
+}
+
 fn say(text: &str) {
+    let text = defuse(text, Reader::Person);
     // With standard error gone there is nowhere left to complain.
     let _ = anstream::stderr().write_all(format!("{text}\n").as_bytes());
 }

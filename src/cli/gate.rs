@@ -151,7 +151,7 @@ impl Args {
                         "`{name}` cannot be a shell's variable, so `source` will not set it"
                     ));
                 }
-                console.print(self.out.as_deref(), &report::env(&switches))
+                console.print_verbatim(self.out.as_deref(), &report::env(&switches))
             }
             Some(Format::Flagd) => console.print(self.out.as_deref(), &report::flagd(&switches)),
             Some(Format::Junit) => Ok(()),

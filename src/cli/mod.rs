@@ -7,6 +7,7 @@ mod console;
 mod gate;
 mod init;
 mod items;
+mod log_guard;
 mod merge;
 mod oracle;
 mod overriding;

@@ -10,7 +10,7 @@ use crate::diagnostic::Diagnostic;
 use crate::endpoint::Tools;
 use crate::score::render;
 use crate::setting::Price;
-use crate::trial::{Fields, Item, Message, Reply, Request, Switches, Template};
+use crate::trial::{Fields, Item, Message, Reply, Request, Switches, Template, column};
 use crate::words::shorten;
 
 /// One configuration of the system under test.
@@ -101,7 +101,10 @@ impl Arm {
             // The runner, which knows the trial, gives the real id.
             request.conversation = Some(String::new());
         }
-        Ok(request.with_attachments(item.attachments()))
+        if item.columns.contains_key(column::ATTACHMENTS) {
+            request.attachments = Some(item.attachments());
+        }
+        Ok(request)
     }
 
     /// The history, then each earlier turn with the seat's reply to it, and last this turn's prompt.
@@ -157,7 +160,6 @@ fn whole_chat(item: &Item, chat: Vec<Message>) -> Result<Request, Diagnostic> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::trial::column;
 
     fn arm(keys: serde_json::Value) -> Arm {
         serde_json::from_value(keys).unwrap()

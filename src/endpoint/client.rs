@@ -149,7 +149,7 @@ impl Client {
 
     /// An application opens the files itself, so they are checked against their sealed hashes just before it does.
     fn check_attachments(&self, request: &Request) -> Result<(), Failure> {
-        for attachment in &request.attachments {
+        for attachment in request.attachments() {
             self.read_attachment(attachment)?;
         }
         Ok(())

@@ -19,6 +19,6 @@ mod web;
 pub use client::{Client, ClientContext, Expected};
 pub use failure::{Attempt, Failure, Retry};
 pub use program::{Command, Function};
-pub use secrets::Secrets;
+pub use secrets::{Secrets, names_a_secret};
 pub use settings::{Endpoint, Kind};
 pub use tools::Tools;

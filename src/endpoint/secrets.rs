@@ -13,7 +13,7 @@ use super::settings::{Endpoint, Kind};
 use crate::trial::{Fields, Reply};
 
 /// A shorter key is taken for a local server's dummy, such as `ollama`, which a reply may well contain.
-pub const SHORTEST: usize = 12;
+const SHORTEST: usize = 12;
 
 /// A longer value, such as a whole private key, is struck only as it is written: its pattern would be too large.
 const LONGEST_PATTERN: usize = 4096;

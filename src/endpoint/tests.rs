@@ -223,6 +223,90 @@ fn claude_has_succeeded_only_if_its_exit_code_subtype_and_is_error_all_say_so() 
 }
 
 #[test]
+fn claude_is_charged_for_every_model_and_named_after_the_costliest() {
+    let models = json!({
+        "small": {"inputTokens": 9000, "outputTokens": 100, "costUSD": 0.01},
+        "large": {"inputTokens": 10, "cacheReadInputTokens": 700, "outputTokens": 190, "costUSD": 0.2},
+    });
+    let result = json!({
+        "type": "result", "subtype": "success", "is_error": false,
+        "result": "", "structured_output": {"answer": 7}, "modelUsage": models,
+    });
+    let reply = claude::read(true, &result.to_string()).unwrap();
+    assert_eq!(reply.text, r#"{"answer":7}"#);
+    assert_eq!(reply.usage.map(Usage::total), Some(10_000));
+    assert_eq!(reply.model.as_deref(), Some("large"));
+}
+
+#[test]
+fn reasoning_that_is_only_in_the_total_counts_as_output() {
+    let output = |total| {
+        let reported = json!({"prompt_tokens": 20, "completion_tokens": 10, "total_tokens": total});
+        usage::read(&reported).unwrap().output_tokens
+    };
+    assert_eq!([0, 30, 2030].map(output), [10, 10, 2010]);
+}
+
+#[test]
+fn only_a_429_that_is_not_about_money_is_a_rate_limit() {
+    let is_rate_limit = |status, error: Value| {
+        let failure = read_failing_status(status, &json!({"error": error}).to_string()).unwrap_err();
+        failure.is_rate_limit
+    };
+    assert!(is_rate_limit(429, json!({})));
+    assert!(!is_rate_limit(429, json!({"type": "budget_exceeded"})));
+    assert!(!is_rate_limit(503, json!({})));
+}
+
+#[test]
+fn geminis_retry_delay_is_a_stated_wait() {
+    let body = json!([{"error": {"code": 429, "details": [{"links": []}, {"retryDelay": "2.5s"}]}}]);
+    let retry = failure(read_failing_status(429, &body.to_string())).1;
+    assert_eq!(retry, Retry::After(Duration::from_millis(2500)));
+}
+
+#[test]
+fn a_stated_wait_makes_a_402_temporary_unless_its_code_is_about_money() {
+    let after_waiting = |error: Value| {
+        let mut failure = read_failing_status(402, &json!({"error": error}).to_string()).unwrap_err();
+        failure.wait_as_told(1.0);
+        failure.retry
+    };
+    assert_eq!(
+        after_waiting(json!({"code": 402})),
+        Retry::After(Duration::from_secs(1))
+    );
+    assert_eq!(after_waiting(json!({"code": "insufficient_quota"})), Retry::Never);
+}
+
+#[test]
+fn half_a_surrogate_pair_is_replaced_and_what_only_looks_like_one_is_not() {
+    let read = super::json::parse(r#""\ud83d \\ud83d \ud83d\ude00 \ude00""#).unwrap();
+    assert_eq!(read, "\u{fffd} \\ud83d \u{1f600} \u{fffd}");
+}
+
+#[test]
+fn an_address_keeps_its_digest_when_only_its_query_or_password_changes() {
+    let digest = |written| address::digest(&address::resolve(written).unwrap());
+    let usual = digest("https://me:one@example.com/v1?key=1");
+    assert_eq!(digest("https://me:two@EXAMPLE.com:443/v1?key=2"), usual);
+    assert_ne!(digest("https://me:one@example.com/v2?key=1"), usual);
+    assert_ne!(digest("https://me:one@example.com:8443/v1?key=1"), usual);
+}
+
+#[test]
+fn a_mistake_in_tools_names_the_tool_and_the_key() {
+    let mistake = |written: Value| Tools::try_from(written).unwrap_err();
+    assert!(
+        mistake(json!([{"name": "a"}, {"name": "b", "paramters": {}}]))
+            .starts_with("tool 2 has the unknown key `paramters`")
+    );
+    assert!(mistake(json!([{"description": "Finds."}])).starts_with("tool 1 has no `name`"));
+    assert!(mistake(json!([{"name": "a"}, {"function": {"name": "a"}}])).starts_with("two tools are named `a`"));
+    assert!(mistake(json!({"name": "a"})).starts_with("the tools are not a list"));
+}
+
+#[test]
 fn durations_and_rates_need_their_units() {
     let span = |text: &str| TimeSpan::try_from(text.to_owned()).ok().map(|span| span.0.as_millis());
     assert_eq!(

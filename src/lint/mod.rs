@@ -3,6 +3,7 @@
 mod arms;
 mod endpoints;
 mod items;
+mod keys;
 
 use crate::error::Result;
 use crate::notice::{Notice, Notices};
@@ -12,6 +13,7 @@ use crate::seal::Items;
 /// Every warning about `plan` on these items, each once.
 pub fn review(root: &Root, plan: &Plan, drawn: &Items) -> Result<Vec<Notice>> {
     let mut warnings = Notices::default();
+    warnings.extend(keys::literal_keys(plan));
     warnings.extend(endpoints::claude_in_text_mode(plan));
     for track in &plan.tracks {
         let first = drawn.read(&track.name)?.next().transpose()?;

@@ -16,6 +16,10 @@ pub enum PlanNotice {
         endpoint: String,
         key: String,
     },
+    /// `at` is the place in the prereg, such as `endpoints.seat.headers.Authorization`.
+    LiteralKey {
+        at: String,
+    },
     IdenticalArms {
         track: String,
         arms: [String; 2],
@@ -53,6 +57,10 @@ impl Wording for PlanNotice {
             Self::InputDropped { endpoint, key } => {
                 format!("`{endpoint}` reads only the prompt, so `{key}` never reaches it; give it `input: json`")
             }
+            Self::LiteralKey { at } => format!(
+                "`{at}` seems to hold a key. The prereg is committed, and is copied into its seal and its runs. \
+                 Keep the key in an environment variable, and name that in `api_key_env` or as `${{NAME}}`"
+            ),
             Self::IdenticalArms {
                 track,
                 arms: [first, second],
@@ -77,7 +85,10 @@ impl Wording for PlanNotice {
                  budget `calls` or `time`"
             ),
             Self::UnpricedBudget { endpoint } => {
-                format!("a model at `{endpoint}` has no `price`, so the `usd` budget stops the run at its first reply")
+                format!(
+                    "a model at `{endpoint}` has no `price`, so the `usd` budget stops the run at its first reply \
+                 unless the provider reports each call's cost"
+                )
             }
         }
     }

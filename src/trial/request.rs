@@ -25,7 +25,8 @@ pub struct Request {
     pub conversation: Option<String>,
     /// `None` if the plan declares no tools for this arm.
     pub tools: Option<Arc<[Tool]>>,
-    pub attachments: Vec<Attachment>,
+    /// `None` if the suite attaches nothing.
+    pub attachments: Option<Vec<Attachment>>,
     /// The index in `messages` of the trial's first prompt, which the attachments go with.
     pub first_prompt: usize,
 }
@@ -44,8 +45,8 @@ struct JsonRequest<'a> {
     conversation: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     tools: Option<&'a [Tool]>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    attachments: Vec<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    attachments: Option<Vec<Value>>,
 }
 
 impl Request {
@@ -80,7 +81,12 @@ impl Request {
 
     #[must_use]
     pub fn with_attachments(self, attachments: Vec<Attachment>) -> Self {
+        let attachments = (!attachments.is_empty()).then_some(attachments);
         Self { attachments, ..self }
+    }
+
+    pub fn attachments(&self) -> &[Attachment] {
+        self.attachments.as_deref().unwrap_or_default()
     }
 
     pub fn tools(&self) -> &[Tool] {
@@ -93,7 +99,7 @@ impl Request {
             let mut parts = Vec::new();
             // Providers advise putting images and documents before the question about them.
             if index == self.first_prompt {
-                parts.extend(self.attachments.iter().map(Part::Attachment));
+                parts.extend(self.attachments().iter().map(Part::Attachment));
             }
             parts.extend(message.parts());
             (message, parts)
@@ -129,7 +135,7 @@ impl Request {
             seed: self.seed,
             conversation: self.conversation.as_deref(),
             tools: self.tools.as_deref(),
-            attachments: self.attachments.iter().map(describe).collect(),
+            attachments: self.attachments.as_ref().map(|all| all.iter().map(describe).collect()),
         }
     }
 }

@@ -364,3 +364,52 @@ fn an_arms_model_does_not_pass_a_built_in_seat_off_as_a_model() {
         json!(["the built-in rule-based calculator, asked for `large`"])
     );
 }
+
+#[test]
+fn an_error_that_came_through_a_proxy_names_it_without_its_password() {
+    let proxy = Server::start();
+    proxy.answer(|call| Some(Response::new(403, call.headers["proxy-authorization"].clone())));
+    let project = Project::new().with_variable("HTTP_PROXY", &proxy.url.replace("//", "//me:made-up-password@"));
+    let causes = &project.run(3)["causes"];
+    assert_mentions(causes, &format!("Basic [secret] (through the proxy {})", proxy.url));
+}
+
+#[test]
+fn a_variable_in_an_addresss_path_and_its_password_in_basic_form_are_struck() {
+    let project = with_seat("{kind: http, url: '${SIGNED_IN}/${ACCOUNT}/seat'}");
+    let signed_in = project.server.url.replace("//", "//me:made-up%40password@");
+    let project = project.with_variable("SIGNED_IN", &signed_in);
+    let project = project.with_variable("ACCOUNT", "made-up-0123456789");
+    project.server.answer(|call| {
+        let echo = format!("{} for {}", call.target, call.headers["authorization"]);
+        Some(Response::new(404, echo))
+    });
+    assert_mentions(&project.run(3)["causes"], "/[secret]/seat for Basic [secret]");
+}
+
+#[test]
+fn a_servers_text_cannot_give_a_ci_system_a_command() {
+    let project = with_seat("{kind: http, url: '${SERVER}/seat'}");
+    let wrapped = format!("{} ::error::wrapped", "word ".repeat(14));
+    let error = format!("no\n::error::own line\r\n  ::stop-commands::x ##[error]old form {wrapped}");
+    project.server.answer(move |_| Some(Response::new(400, error.clone())));
+    for command in [
+        "run T",
+        "run T --json",
+        "gate T --format env",
+        "report T --format markdown",
+    ] {
+        let finished = project.bench(command).exits(3).says("own line").never_says("##[");
+        let mut lines = finished.stdout.lines().chain(finished.stderr.lines());
+        assert!(lines.all(|line| !line.trim_start().starts_with("::")), "{finished}");
+    }
+}
+
+#[test]
+fn a_key_written_in_the_prereg_is_warned_of_without_being_repeated() {
+    let project = with_seat("{kind: http, url: '${SERVER}/seat', headers: {X-Api-Key: made-up-0123456789}}");
+    let checked = project.bench("check T").exits(0);
+    checked
+        .says("endpoints.seat.headers.X-Api-Key")
+        .never_says("0123456789");
+}

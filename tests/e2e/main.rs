@@ -24,3 +24,4 @@ mod shards;
 mod shipped;
 mod stored_examples;
 mod voids;
+mod workers;

@@ -5,6 +5,8 @@ mod chat;
 pub(super) mod completions;
 mod content;
 pub(super) mod responses;
+#[cfg(test)]
+mod tests;
 
 use serde_json::Value;
 

@@ -134,7 +134,7 @@ pub(super) fn with_reminder(first: &Request, last_line: &str) -> Request {
     );
     Request {
         seed: first.seed,
-        ..Request::from_prompt(prompt).with_attachments(first.attachments.clone())
+        ..Request::from_prompt(prompt).with_attachments(first.attachments().to_vec())
     }
 }
 
