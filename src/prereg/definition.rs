@@ -4,8 +4,9 @@ use std::path::{Component, Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::Plan;
-use super::snapshot::{Snapshot, digest, sealed_endpoint};
+use super::plan::Plan;
+use super::sealed_values::sealed_endpoint;
+use super::snapshot::{Snapshot, digest};
 use crate::trial::Fields;
 
 /// One track as its plan writes it. A track that the plan does not write has an empty definition.

@@ -2,12 +2,15 @@
 
 mod condition;
 mod definition;
+mod document;
 mod included;
+mod items_from;
 mod measure;
 mod plan;
 mod request;
 mod root;
 mod rule;
+mod sealed_values;
 mod snapshot;
 mod source;
 mod text_files;
@@ -19,7 +22,8 @@ pub use measure::Measure;
 pub use plan::Plan;
 pub use root::Root;
 pub use rule::Rule;
-pub use snapshot::{Drawn, Edition, Snapshot, changes, digest, sealed_endpoint};
+pub use sealed_values::{changes, sealed_endpoint};
+pub use snapshot::{Drawn, Edition, Snapshot, digest};
 pub use source::Prereg;
 pub use track::{FIXED_COLUMNS, Track, TrackArm};
 pub use written::{Budget, Written};

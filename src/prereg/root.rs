@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Prereg;
+use super::document::{is_yaml, read_document};
 use crate::diagnostic::Diagnostic;
 use crate::yaml::Node;
 
@@ -57,11 +57,6 @@ impl Root {
             .collect()
     }
 
-    pub(super) fn is_yaml(file: &Path) -> bool {
-        file.extension()
-            .is_some_and(|ending| ending.eq_ignore_ascii_case("yaml") || ending.eq_ignore_ascii_case("yml"))
-    }
-
     /// The names of a folder's entries, sorted. A folder that is not there has none.
     pub fn list(folder: &Path) -> Vec<String> {
         let entries = folder.read_dir().into_iter().flatten().flatten();
@@ -73,22 +68,21 @@ impl Root {
         names
     }
 
-    /// Each prereg's id and file. One in `prereg/` whose id cannot be read goes by its file's name.
+    /// Each prereg's id and file: all the YAML files in `prereg/`, and those in the root that look like one.
     pub fn preregs(&self) -> Vec<(String, PathBuf)> {
         let mut found = Vec::new();
-        for (folder, is_own) in [(self.0.join("prereg"), true), (self.0.clone(), false)] {
-            for file in Self::list(&folder)
-                .into_iter()
-                .map(|name| folder.join(name))
-                .filter(|file| Self::is_yaml(file))
+        for file in yaml_files(&self.0.join("prereg")) {
+            // One whose id cannot be read goes by its file's name, so that a command can report its mistake.
+            let written_id = read_document(&file).ok().and_then(|document| id_in(&document.root));
+            let file_name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            found.push((written_id.unwrap_or(file_name), file));
+        }
+        for file in yaml_files(&self.0) {
+            if let Ok(document) = read_document(&file)
+                && looks_like_a_prereg(&document.root)
+                && let Some(id) = id_in(&document.root)
             {
-                let tree = Prereg::document(&file).ok().map(|document| document.root);
-                let tree =
-                    tree.filter(|tree| is_own || tree.get("endpoints").is_some() && tree.get("format").is_some());
-                let id = tree.as_ref().and_then(|tree| tree.get("id")).and_then(Node::text);
-                if let Some(id) = id.or_else(|| file.file_stem()?.to_str().filter(|_| is_own)) {
-                    found.push((id.to_owned(), file.clone()));
-                }
+                found.push((id, file));
             }
         }
         found
@@ -110,5 +104,47 @@ impl Root {
             )),
             (None, _) => Err(Diagnostic::unknown("prereg", id, all.iter().map(|(id, _)| id))),
         }
+    }
+}
+
+fn yaml_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let files = Root::list(folder).into_iter().map(|name| folder.join(name));
+    files.filter(|file| is_yaml(file))
+}
+
+fn id_in(tree: &Node) -> Option<String> {
+    tree.get("id")?.text().map(str::to_owned)
+}
+
+/// A project's root may hold other YAML files, such as those of Docker Compose.
+fn looks_like_a_prereg(tree: &Node) -> bool {
+    tree.get("format").is_some() && tree.get("endpoints").is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn a_prereg_is_found_by_its_id_and_other_yaml_files_are_passed_over() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::create_dir(folder.path().join("prereg")).unwrap();
+        for (file, text) in [
+            ("prereg/a.YML", "id: named"),
+            ("prereg/broken.yaml", "id: ["),
+            ("prereg/notes.txt", "id: notes"),
+            ("prereg/.#a.yaml", "id: named"),
+            ("loose.yaml", "{format: 1, id: loose, endpoints: {}}"),
+            ("compose.yaml", "{id: compose, services: {}}"),
+        ] {
+            fs::write(folder.path().join(file), text).unwrap();
+        }
+        let root = Root::of(&folder.path().join("prereg/a.YML")).unwrap();
+        let ids: Vec<String> = root.preregs().into_iter().map(|(id, _)| id).collect();
+        assert_eq!(ids, ["named", "broken", "loose"]);
+        assert_eq!(root.prereg("named").unwrap(), root.path().join("prereg/a.YML"));
+        assert_eq!(root.prereg("nmaed").unwrap_err().fix(), "did you mean `named`?");
     }
 }

@@ -7,15 +7,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::Plan;
-use super::source::INHERITED;
+use super::plan::Plan;
+use super::sealed_values::{ORDERED, names, sealed};
 use crate::diagnostic::Diagnostic;
-use crate::endpoint::Endpoint;
-use crate::words::shorten;
 use crate::yaml::Node;
-
-/// Mappings whose order counts: the first arm is the control, and the first rule that ships sets the flags.
-const ORDERED: [&str; 2] = ["arms", "ship"];
 
 /// What an amendment may change without ending the run.
 const AMENDABLE: [(&str, &[&str]); 2] = [
@@ -113,78 +108,42 @@ pub fn digest(value: &Value) -> String {
     hex::encode(Sha256::digest(sorted.to_string()))
 }
 
-fn names(section: &Value) -> Vec<String> {
-    section
-        .as_object()
-        .into_iter()
-        .flat_map(|entries| entries.keys().cloned())
-        .collect()
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// An endpoint's values without those that are not sealed.
-pub fn sealed_endpoint(endpoint: &Value) -> Value {
-    let mut keys = endpoint.as_object().cloned().unwrap_or_default();
-    keys.retain(|key, _| !Endpoint::UNSEALED.contains(&key.as_str()));
-    keys.into()
-}
-
-fn sealed(plan: &Value) -> Value {
-    let mut plan = plan.as_object().cloned().unwrap_or_default();
-    for endpoint in plan
-        .get_mut("endpoints")
-        .and_then(Value::as_object_mut)
-        .into_iter()
-        .flat_map(|all| all.values_mut())
-    {
-        *endpoint = sealed_endpoint(endpoint);
-    }
-    // A track's items come from the other prereg's seal at sealing, so a later edit there does not reach it.
-    for track in plan
-        .get_mut("tracks")
-        .and_then(Value::as_object_mut)
-        .into_iter()
-        .flat_map(|all| all.values_mut())
-    {
-        if let Some(track) = track.as_object_mut().filter(|track| track.contains_key("items_from")) {
-            track.retain(|key, _| !INHERITED.contains(&key.as_str()));
+    fn snapshot(plan: Value) -> Snapshot {
+        Snapshot {
+            tracks: IndexMap::new(),
+            plan,
+            edition: Edition::LATEST,
         }
     }
-    plan.into()
-}
 
-/// The sealed values that differ between two plans, in words. Empty if the two have the same seal.
-pub fn changes(old: &Value, new: &Value) -> Vec<String> {
-    let (old, new) = (sealed(old), sealed(new));
-    let shared = |one: &Value, other: &Value| -> Vec<String> {
-        names(one)
-            .into_iter()
-            .filter(|name| other.get(name).is_some())
-            .collect()
-    };
-    let is_reordered = |section: &&str| shared(&old[section], &new[section]) != shared(&new[section], &old[section]);
-    let mut found: Vec<_> = ORDERED
-        .into_iter()
-        .filter(is_reordered)
-        .map(|key| format!("the order of `{key}`"))
-        .collect();
-    compare("", Some(&old), Some(&new), &mut found);
-    found
-}
+    #[test]
+    fn a_digest_is_the_sha256_of_compact_json_with_sorted_keys() {
+        // printf '{"a":1,"b":2}' | sha256sum
+        let expected = "43258cff783fe7036d8a43033f830adfc60ec037382473548ac742b888292777";
+        assert_eq!(digest(&json!({"b": 2, "a": 1})), expected);
+    }
 
-fn compare(path: &str, old: Option<&Value>, new: Option<&Value>, found: &mut Vec<String>) {
-    let show = |value: Option<&Value>| value.map_or("nothing".to_owned(), |value| shorten(&value.to_string(), 80));
-    match (old, new) {
-        _ if old == new => {}
-        (Some(Value::Object(old)), Some(Value::Object(new))) => {
-            for key in old.keys().chain(new.keys().filter(|key| !old.contains_key(*key))) {
-                compare(
-                    format!("{path}.{key}").trim_start_matches('.'),
-                    old.get(key),
-                    new.get(key),
-                    found,
-                );
-            }
-        }
-        _ => found.push(format!("`{path}` from {} to {}", show(old), show(new))),
+    #[test]
+    fn a_larger_budget_is_a_new_seal_of_the_same_plan_and_a_limit_for_each_item_is_not() {
+        let sealed = snapshot(json!({"budget": {"calls": 10}}));
+        let larger = snapshot(json!({"budget": {"calls": 20}, "analysis": {"tolerate_voids": 1}}));
+        let limited = snapshot(json!({"budget": {"calls": 10, "per_item": {"time": "1s"}}}));
+        assert_ne!(larger.hash(), sealed.hash());
+        assert_eq!(larger.plan_hash(), sealed.plan_hash());
+        assert_ne!(limited.plan_hash(), sealed.plan_hash());
+    }
+
+    #[test]
+    fn the_hash_covers_which_arm_is_the_control_and_the_edition() {
+        let sealed = snapshot(json!({"arms": {"a": {}, "b": {}}}));
+        let swapped = snapshot(json!({"arms": {"b": {}, "a": {}}}));
+        let mut older = sealed.clone();
+        older.edition = Edition::First;
+        assert_ne!(swapped.hash(), sealed.hash());
+        assert_ne!(older.hash(), sealed.hash());
     }
 }

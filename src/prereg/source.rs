@@ -3,16 +3,13 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use super::document::{is_yaml, read_document};
+use super::items_from;
+use super::plan::Plan;
+use super::root::Root;
 use super::text_files::{self, Texts};
-use super::{Plan, Root};
 use crate::diagnostic::Diagnostic;
-use crate::table::read_text;
 use crate::yaml::{Document, Node};
-
-const LARGEST: u64 = 1 << 20;
-
-/// What `items_from` stands in for.
-pub(super) const INHERITED: [&str; 3] = ["suite", "n", "seeds"];
 
 /// A longer chain of `items_from` is taken for a circle.
 const LONGEST_CHAIN: usize = 32;
@@ -39,10 +36,11 @@ impl Prereg {
             return Self::load(path);
         }
         let root = Root::around_here()?;
-        match root.path().join(path) {
-            path if path.is_file() => Self::load(&path),
-            _ => Self::load(&root.prereg(path_or_id)?),
+        let from_root = root.path().join(path);
+        if from_root.is_file() {
+            return Self::load(&from_root);
         }
+        Self::load(&root.prereg(path_or_id)?)
     }
 
     /// Reads a prereg. If it is sealed, the files that it includes have their sealed text.
@@ -64,13 +62,21 @@ impl Prereg {
     fn load_in_chain(file: &Path, texts: Texts, depth: usize) -> Result<Self, Diagnostic> {
         let root = Root::of(file)?;
         let mut files = Files {
-            main: Self::document(file)?,
+            main: read_document(file)?,
             suites: HashMap::new(),
+        };
+        let load_source = |id: &str| {
+            if depth > LONGEST_CHAIN {
+                let fix = "name a prereg that has its own `suite`";
+                return Err(Diagnostic::new("`items_from` leads in a circle", fix));
+            }
+            let source = Self::load_in_chain(&root.prereg(id)?, Texts::Sealed, depth + 1)?;
+            Ok(source.plan)
         };
         let mut read = || -> Result<_, Diagnostic> {
             let mut tree = files.with_suites_inline(&root)?;
             let edited_texts = text_files::fill_in(&mut tree, &root, texts)?;
-            inherit_items(&mut tree, &root, depth)?;
+            items_from::fill_in(&mut tree, &load_source)?;
             check_switch_spellings(&tree)?;
             let plan = Plan::read(&tree)?;
             plan.check_arm_names()?;
@@ -87,19 +93,7 @@ impl Prereg {
 
     /// Reads a YAML file of configuration.
     pub fn document(file: &Path) -> Result<Document, Diagnostic> {
-        let size = file
-            .metadata()
-            .map_err(|error| Diagnostic::unreadable(file, &error))?
-            .len();
-        if size > LARGEST {
-            return Err(Diagnostic::new(
-                "this file is past the limit of 1 MiB",
-                "move the questions to a file of their own",
-            )
-            .in_file(file));
-        }
-        let text = read_text(file, None).map_err(|e| e.with_fix("give a file of text, saved as UTF-8"))?;
-        Document::parse(file, text)
+        read_document(file)
     }
 
     pub fn file(&self) -> &PathBuf {
@@ -133,54 +127,17 @@ impl Files {
                 continue;
             };
             let file = root.path().join(path);
-            if !file.is_file() || !Root::is_yaml(&file) {
-                let fix = "name a YAML file relative to the root, or write the suite here: {kind: questions, file: ..., score: exact}";
+            if !file.is_file() || !is_yaml(&file) {
+                let fix = "name a YAML file relative to the root, or write the suite here: \
+                           {kind: questions, file: ..., score: exact}";
                 return Err(Diagnostic::new("this is not a suite's file", fix).under(["tracks", name, "suite"]));
             }
-            let suite = Prereg::document(&file)?;
+            let suite = read_document(&file)?;
             track.set("suite", suite.root.clone());
             self.suites.insert(name.to_owned(), suite);
         }
         Ok(tree)
     }
-}
-
-/// Gives each track that has `items_from` the keys that it stands in for.
-fn inherit_items(tree: &mut Node, root: &Root, depth: usize) -> Result<(), Diagnostic> {
-    for (name, track) in tree.get_mut("tracks").into_iter().flat_map(Node::entries_mut) {
-        if let Some(id) = track.get("items_from").and_then(Node::text).map(str::to_owned) {
-            inherit(track, name, &id, root, depth).map_err(|e| e.under(["tracks", name]))?;
-        }
-    }
-    Ok(())
-}
-
-fn inherit(track: &mut Node, name: &str, id: &str, root: &Root, depth: usize) -> Result<(), Diagnostic> {
-    let here = |e: Diagnostic| e.under(["items_from"]);
-    if let Some(key) = INHERITED.into_iter().find(|key| track.get(key).is_some()) {
-        return Err(
-            Diagnostic::new(format!("`items_from` stands in for `{key}`"), "remove one of the two").under([key]),
-        );
-    }
-    if depth > LONGEST_CHAIN {
-        return Err(here(Diagnostic::new(
-            "`items_from` leads in a circle",
-            "name a prereg that has its own `suite`",
-        )));
-    }
-    let source = Prereg::load_in_chain(&root.prereg(id).map_err(here)?, Texts::Sealed, depth + 1)?.plan;
-    let Some(theirs) = source.values["tracks"].get(name).filter(|_| source.design.is_paired()) else {
-        let names: Vec<_> = source.tracks.iter().map(|track| track.name.as_str()).collect();
-        let fix = format!("give this track the name of a paired track there: {}", names.join(", "));
-        return Err(here(Diagnostic::new(
-            format!("`{id}` has no paired track named `{name}`"),
-            fix,
-        )));
-    };
-    for (key, value) in INHERITED.into_iter().filter_map(|key| Some((key, theirs.get(key)?))) {
-        track.set(key, value.into());
-    }
-    Ok(())
 }
 
 /// A switch written `1.10` may be a version, and would reach the seat as `1.1`.

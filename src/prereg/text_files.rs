@@ -5,8 +5,8 @@ use std::process::{Command, Output, Stdio};
 
 use serde_json::{Value, json};
 
-use super::Root;
 use super::included::Included;
+use super::root::Root;
 use crate::diagnostic::Diagnostic;
 use crate::table::read_text;
 use crate::yaml::Node;
