@@ -23,6 +23,9 @@ pub struct Args {
     /// The scorer, metric or column to read, where there are several
     #[arg(long, value_name = "NAME")]
     metric: Option<String>,
+    /// The sheet of an Excel file; the first unless given
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
     /// The two-sided confidence level
     #[arg(long, default_value = "0.95")]
     level: Level,
@@ -50,7 +53,7 @@ fn limits(text: &str) -> std::result::Result<Limits, &'static str> {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<Exit> {
-        let rows = foreign::read_scores(&self.files, self.metric.as_deref())?;
+        let scores = foreign::read_scores(&self.files, self.metric.as_deref(), self.sheet.as_deref())?;
         let comparison = Comparison {
             against: self.against.as_deref(),
             level: self.level,
@@ -62,6 +65,6 @@ impl Args {
                 Methods::Current
             },
         };
-        console.summary(None, &comparison.of(&rows)?, None)
+        console.summary(None, &comparison.of(&scores)?, None)
     }
 }

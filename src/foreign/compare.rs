@@ -2,7 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::ScoreRow;
+use super::score_row::{ScoreRow, Scores, in_one_form};
 use crate::analysis::{Cell, Cells, Column, Metric, Sheet, TrackSummary, Unit};
 use crate::design::limit_trials;
 use crate::diagnostic::Diagnostic;
@@ -37,7 +37,8 @@ struct Grid<'a> {
 }
 
 impl Comparison<'_> {
-    pub fn of(&self, rows: &[ScoreRow]) -> Result<Summary, Diagnostic> {
+    pub fn of(&self, scores: &Scores) -> Result<Summary, Diagnostic> {
+        let rows = &scores.rows;
         let arms: IndexSet<&str> = rows.iter().map(|row| row.arm.as_str()).collect();
         let control = self.control(&arms)?;
         let scale = self.scale(rows)?;
@@ -62,6 +63,9 @@ impl Comparison<'_> {
             },
             ..Summary::new("compare", "", Kind::Exploratory, status, self.level)
         };
+        for notice in &scores.notices {
+            summary.notices.push(notice.clone());
+        }
         let mut track = TrackSummary {
             n: items.len(),
             ..TrackSummary::default()
@@ -107,7 +111,7 @@ impl Comparison<'_> {
             ));
         }
         let Some(name) = self.against else { return Ok(0) };
-        arms.get_index_of(name)
+        arms.get_index_of(in_one_form(name).as_str())
             .ok_or_else(|| Diagnostic::unknown("arm", name, arms))
     }
 

@@ -28,6 +28,12 @@ struct Eval {
     task: String,
     model: String,
     created: Option<String>,
+    config: Option<Config>,
+}
+
+#[derive(Deserialize)]
+struct Config {
+    epochs_reducer: Option<Vec<String>>,
 }
 
 #[derive(Deserialize)]
@@ -41,6 +47,8 @@ struct Sample {
     target: Value,
     scores: Option<IndexMap<String, Score>>,
     error: Option<Failure>,
+    /// Set when someone has marked the sample as not to be counted.
+    invalidation: Option<IgnoredAny>,
     #[serde(default)]
     events: Vec<Event>,
 }
@@ -116,7 +124,8 @@ fn member<T: DeserializeOwned>(archive: &mut ZipArchive<BufReader<File>>, name: 
             "export the scores as a table with `item`, `arm` and `score`",
         ));
     }
-    let (size, mut text) = (member.size(), String::new());
+    let size = member.size();
+    let mut text = String::new();
     // One byte more than it claims, so that the end is reached and the checksum is compared.
     member
         .take(size + 1)
@@ -142,13 +151,16 @@ fn log(file: &Path, eval: Eval, samples: impl Iterator<Item = Result<Sample, Dia
             .scores
             .retain(|name, score| !(score.is_null() && in_parts.contains(name)));
     }
-    let Eval { task, model, created } = eval;
+    let Eval { task, model, created, config } = eval;
+    // Of several reducers, the first gives the figure that Inspect shows first.
+    let reducer = config.and_then(|config| config.epochs_reducer?.into_iter().next());
     let both = format!("{task} {model}");
     Ok(Log {
         tool: Tool::Inspect,
         file: file.to_owned(),
         started: created.and_then(|created| created.parse().ok()),
         arms: vec![vec![task, model, both, stem(file), folder(file)]],
+        reducer,
         trials: trials.into_values().collect(),
     })
 }
@@ -159,17 +171,17 @@ impl Sample {
         let mut scores = IndexMap::new();
         for (scorer, score) in self.scores.into_iter().flatten() {
             // With `score_on_error`, Inspect scores what a failed run left behind.
-            let is_void = self.error.is_some() || score.grader_failed();
+            let is_void = self.error.is_some() || self.invalidation.is_some() || score.grader_failed();
             let read = |value: Value| if is_void { Value::Null } else { grade(value) };
             match score.value {
                 Value::Object(parts) => {
-                    scores.extend(
-                        parts
-                            .into_iter()
-                            .map(|(part, value)| (format!("{scorer},{part}"), read(value))),
-                    );
+                    for (part, value) in parts {
+                        scores.insert(format!("{scorer},{part}"), read(value));
+                    }
                 }
-                value => drop(scores.insert(scorer, read(value))),
+                value => {
+                    scores.insert(scorer, read(value));
+                }
             }
         }
         // An arm may reword the input or shuffle the choices, but it does not change both input and target.
@@ -192,6 +204,9 @@ impl Sample {
             scores.retain(|score| score.is_graded());
         } else if last_call.is_none() {
             return Verdict::NotAsked;
+        }
+        if self.invalidation.is_some() {
+            return Verdict::Void("the sample was invalidated".into());
         }
         if let Some(score) = scores
             .iter()
@@ -232,11 +247,14 @@ impl Score {
     }
 }
 
+/// A score as Inspect reads it: its grades are capital letters, and `yes` and `no` may be in any case.
 fn grade(value: Value) -> Value {
     match value.as_str() {
-        Some("C" | "yes") => 1.into(),
+        Some("C") => 1.into(),
         Some("P") => 0.5.into(),
-        Some("I" | "N" | "no") => 0.into(),
+        Some("I" | "N") => 0.into(),
+        Some(word) if word.eq_ignore_ascii_case("yes") => 1.into(),
+        Some(word) if word.eq_ignore_ascii_case("no") => 0.into(),
         _ => value,
     }
 }

@@ -23,6 +23,8 @@ pub(super) struct Log {
     pub started: Option<Timestamp>,
     /// The names that each arm could go by, best first. A tool gives every arm equally many.
     pub arms: Vec<Vec<String>>,
+    /// The name of the rule by which the tool joins the repeats of an item, if it says.
+    pub reducer: Option<String>,
     pub trials: Vec<Trial>,
 }
 
@@ -42,6 +44,13 @@ pub(super) enum Verdict {
     Given,
     /// With what the log says in its place.
     Void(String),
+}
+
+impl Log {
+    /// The metric of every score in it, with repetitions.
+    pub(super) fn metrics(&self) -> impl Iterator<Item = &str> {
+        self.trials.iter().flat_map(|trial| trial.scores.keys()).map(String::as_str)
+    }
 }
 
 impl Tool {

@@ -6,6 +6,9 @@ mod inspect;
 mod lm_eval;
 mod log;
 mod promptfoo;
+mod promptfoo_grading;
+mod reducer;
+mod score_row;
 mod score_table;
 mod scores;
 mod survey;
@@ -14,6 +17,6 @@ mod sweep;
 mod tests;
 
 pub use compare::Comparison;
-pub use scores::{ScoreRow, read_scores};
+pub use scores::read_scores;
 pub use survey::{Found, Survey};
 pub use sweep::{Swept, SweptVoid, TABLE, sweep_file};

@@ -49,13 +49,12 @@ pub struct SweptVoid {
 /// None unless `file` is an Inspect or promptfoo log, or a CSV, TSV or JSONL file with `verdict_field` on some row.
 pub fn sweep_file(file: &Path, verdict_field: Option<&str>) -> Result<Option<Swept>, Diagnostic> {
     let head = detect::head(file)?;
-    match (
-        detect::read_log(file, &head, &[Tool::Inspect, Tool::Promptfoo])?,
-        verdict_field,
-    ) {
-        (Some(log), _) => Ok(Some(sweep_log(log))),
-        (None, Some(field)) => sweep_table(file, &head, &column_name(field)),
-        (None, None) => Ok(None),
+    if let Some(log) = detect::read_log(file, &head, &[Tool::Inspect, Tool::Promptfoo])? {
+        return Ok(Some(sweep_log(log)));
+    }
+    match verdict_field {
+        Some(field) => sweep_table(file, &head, &column_name(field)),
+        None => Ok(None),
     }
 }
 
@@ -77,13 +76,8 @@ fn sweep_log(log: Log) -> Swept {
 
 fn sweep_table(file: &Path, head: &str, field: &str) -> Result<Option<Swept>, Diagnostic> {
     let is_named_early = || column_name(head).contains(field);
-    match file
-        .extension()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase()
-        .as_str()
-    {
+    let extension = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    match extension.as_str() {
         "csv" | "tsv" if is_named_early() => {}
         // The first rows may all have needed no judge.
         "jsonl" | "ndjson" => {}
@@ -113,7 +107,8 @@ fn sweep_table(file: &Path, head: &str, field: &str) -> Result<Option<Swept>, Di
     });
     match read {
         Err(mistake) if swept.judged > 0 || is_named_early() => Err(mistake),
-        _ => Ok(Some(swept).filter(|swept| swept.judged > 0)),
+        _ if swept.judged == 0 => Ok(None),
+        _ => Ok(Some(swept)),
     }
 }
 

@@ -13,12 +13,20 @@ pub enum TableNotice {
         /// Whether the scores have known limits, without which there is no worst case.
         has_limits: bool,
     },
+    /// Several files give scores for the same item and arm. `item` and `arm` are the first such trial.
+    PooledFiles {
+        files: Vec<String>,
+        trials: usize,
+        item: String,
+        arm: String,
+    },
 }
 
 impl Wording for TableNotice {
     fn severity(&self) -> Severity {
         match self {
             Self::ToleratedVoids { .. } => Severity::Deviation,
+            Self::PooledFiles { .. } => Severity::Warning,
         }
     }
 
@@ -33,6 +41,12 @@ impl Wording for TableNotice {
                 let number = count(voids.len(), "tolerated void|s");
                 format!("{number}, and {effect}: {}", list(voids, "; "))
             }
+            Self::PooledFiles { files, trials, item, arm } => format!(
+                "{} overlap in {}, such as item `{item}` of `{arm}`; those scores are averaged as repeats, \
+                 so if the files are different runs, give their arms different names",
+                list(files, ", "),
+                count(*trials, "trial|s")
+            ),
         }
     }
 }

@@ -129,14 +129,13 @@ impl Reader<'_> {
     }
 
     fn read_attachments(&mut self, cells: &mut Fields) -> Result<(), Diagnostic> {
-        let Some(cell) = self.attach_column.as_ref().and_then(|column| cell_at(cells, column)) else {
+        let Some(column) = &self.attach_column else {
             return Ok(());
         };
-        self.has_attach_column = true;
-        let attachments = attachments::named_by(cell, self.folder, self.root)?;
-        if !attachments.is_empty() {
-            cells.insert(ATTACHMENTS.into(), json!(attachments));
-        }
+        let cell = cell_at(cells, column);
+        self.has_attach_column |= cell.is_some();
+        let attachments = attachments::named_by(cell.unwrap_or(&Value::Null), self.folder, self.root)?;
+        cells.insert(ATTACHMENTS.into(), json!(attachments));
         Ok(())
     }
 

@@ -1,3 +1,8 @@
+mod inspect_logs;
+mod lm_eval_logs;
+mod promptfoo_logs;
+mod tables;
+
 use std::io::{Cursor, Write};
 use std::path::PathBuf;
 
@@ -7,7 +12,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use zip::write::SimpleFileOptions;
 
-use super::*;
+use super::score_row::ScoreRow;
+use super::{SweptVoid, read_scores, sweep_file};
 use crate::diagnostic::Diagnostic;
 
 type File<'a> = (&'a str, &'a [u8]);
@@ -15,10 +21,10 @@ type File<'a> = (&'a str, &'a [u8]);
 fn written(files: &[File]) -> (TempDir, Vec<PathBuf>) {
     let folder = tempfile::tempdir().unwrap();
     let paths: Vec<PathBuf> = files.iter().map(|(name, _)| folder.path().join(name)).collect();
-    paths
-        .iter()
-        .zip(files)
-        .for_each(|(path, (_, content))| std::fs::write(path, content).unwrap());
+    for (path, (_, content)) in paths.iter().zip(files) {
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, content).unwrap();
+    }
     (folder, paths)
 }
 
@@ -32,7 +38,8 @@ fn scores(files: &[File], metric: Option<&str>) -> Result<Vec<String>, Diagnosti
             row.score.map_or("void".into(), |s| s.to_string())
         )
     };
-    Ok(read_scores(&written(files).1, metric)?.into_iter().map(show).collect())
+    let scores = read_scores(&written(files).1, metric, None)?;
+    Ok(scores.rows.into_iter().map(show).collect())
 }
 
 #[track_caller]
@@ -136,44 +143,6 @@ fn lm_eval(hash: &str, filters: &[(&str, f64)]) -> Vec<u8> {
 }
 
 #[test]
-fn inspects_failed_calls_and_unread_verdicts_are_voids_in_every_form_of_its_log() {
-    let samples = inspect_samples();
-    let archives = ["header.json", "_journal/start.json"].map(|header| inspect_archive(header, &samples));
-    for log in archives.iter().chain([&inspect_json("base", &samples)]) {
-        let expected = [
-            "base 1 1",
-            "base 1 0.5",
-            "base 2 void",
-            "base 3 void",
-            "base 4 void",
-            "base 5 void",
-        ];
-        assert_eq!(scores(&[("log.bin", log)], None).unwrap(), expected);
-        // Sample 5 never reached the judge.
-        assert_eq!(swept(("log.bin", log), None).unwrap(), Some((5, "2, 3, 4".into())));
-        let started = sweep_file(&written(&[("log", log)]).1[0], None)
-            .unwrap()
-            .unwrap()
-            .started;
-        assert_eq!(started.unwrap().to_string(), "2026-01-02T02:04:05Z");
-    }
-}
-
-#[test]
-fn of_two_members_with_one_name_the_last_counts() {
-    let mut log = archive(&[
-        ("header.json".into(), inspect_json("base", &[])),
-        ("samples/1_epoch_1.json".into(), with_nan(&graded(1, 1, "<NaN>", ""))),
-        ("samples/X_epoch_1.json".into(), with_nan(&graded(1, 1, "C", ""))),
-    ]);
-    // The writer refuses a repeated name.
-    while let Some(at) = log.windows(7).position(|bytes| bytes == b"X_epoch") {
-        log[at] = b'1';
-    }
-    assert_eq!(scores(&[("a.eval", &log)], None).unwrap(), ["base 1 1"]);
-}
-
-#[test]
 fn two_logs_are_two_arms_however_alike_their_names() {
     let log = |task| inspect_json(task, &[graded(1, 1, "C", "")]);
     assert_eq!(
@@ -188,17 +157,6 @@ fn two_logs_are_two_arms_however_alike_their_names() {
         scores(&[("a.json", &log("x")), ("a.log", &log("x"))], None).unwrap(),
         ["x#1 1 1", "x#2 1 1"]
     );
-}
-
-#[test]
-fn promptfoos_repeats_are_one_item_and_its_failed_calls_are_voids() {
-    let expected = ["small 0 1", "small 0 void", "small 1 void", "large 0 0", "large 1 1"];
-    assert_eq!(scores(&[("out", &promptfoo())], None).unwrap(), expected);
-    assert_eq!(
-        scores(&[("out", &promptfoo())], Some("score")).unwrap()[..2],
-        ["small 0 0.25", "small 0 void"]
-    );
-    assert_eq!(swept(("out", &promptfoo()), None).unwrap(), Some((3, "0".into())));
 }
 
 #[test]
@@ -273,72 +231,6 @@ fn a_log_that_is_cut_short_is_an_error_and_an_unrelated_file_is_not() {
     }
 }
 
-#[test]
-fn a_null_or_blank_verdict_is_void_and_a_row_without_one_needs_no_judge() {
-    let rows = b"{\"tool\": 1}\n{\"verdict\": false}\n{\"verdict\": null}\n{\"id\": 7, \"verdict\": \" \"}\n";
-    assert_eq!(
-        swept(("a.jsonl", rows), Some("verdict")).unwrap(),
-        Some((3, "line 3, 7".into()))
-    );
-    assert_eq!(swept(("a.jsonl", rows), Some("grade")).unwrap(), None);
-    assert_eq!(swept(("a.jsonl", rows), None).unwrap(), None);
-    assert_eq!(
-        swept(("a.csv", b"ID;My Verdict\nq1;ok\nq2;\n;\n"), Some("My verdict")).unwrap(),
-        Some((2, "q2".into()))
-    );
-    assert_eq!(
-        swept(("a.csv", b"verdict\nok\n\"\"\n"), Some("verdict")).unwrap(),
-        Some((2, "line 3".into()))
-    );
-    assert!(swept(("a.csv", b"id,verdict\n1,ok,2\n"), Some("verdict")).is_err());
-}
-
-#[test]
-fn a_score_table_may_have_decimal_commas_booleans_and_blanks() {
-    let table = b"Item;Arm;Score;Time\r\n1;old;0,5;3\r\n1 ; new;TRUE;4\r\n2;old;;5\r\n";
-    assert_eq!(
-        scores(&[("s.csv", table)], None).unwrap(),
-        ["old 1 0.5", "new 1 1", "old 2 void"]
-    );
-    assert_eq!(
-        scores(&[("s.csv", table)], Some("time")).unwrap(),
-        ["old 1 3", "new 1 4", "old 2 5"]
-    );
-    let lines = br#"{"item": 1, "arm": "old", "score": null, "cluster": 4, "stratum": "rare"}"#;
-    let (cluster, stratum) = (Some("4".into()), Some("rare".into()));
-    let expected = ScoreRow {
-        item: "1".into(),
-        arm: "old".into(),
-        score: None,
-        cluster,
-        stratum,
-    };
-    assert_eq!(
-        read_scores(&written(&[("s.jsonl", lines)]).1, None).unwrap(),
-        [expected]
-    );
-}
-
-#[test]
-fn a_score_table_that_is_ambiguous_is_refused() {
-    for (table, cause) in [
-        ("item;arm;score\n1;a;1,234", "write `1.234` or `1234`"),
-        ("item;arm;score\n1;a;1.234\n1;b;0,5", "may mark thousands"),
-        ("item,arm,score\n1,a,inf", "`inf` is not a finite number"),
-        ("item,arm,score\n1,,1", "empty `arm`"),
-        ("id,arm,score\n1,a,1", "no column is named `item`"),
-        ("item,arm,points\n1,a,1", "`--metric NAME`"),
-        (
-            "item,arm,score,cluster\n1,a,1,x\n1,b,1,y",
-            "the cluster `y` here, but `x` above",
-        ),
-        ("item,arm,score,stratum\n1,a,1,x\n2,a,1,", "every row its `stratum`"),
-        ("item,arm,score\n", "no scores"),
-    ] {
-        assert_refused(&[("s.csv", table.as_bytes())], None, cause);
-    }
-}
-
 proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
@@ -354,10 +246,12 @@ proptest! {
             3 => lm_eval("h", &[("none", 1.0), ("none", 0.0)]),
             _ => b"item,arm,score,cluster\n1,a,1e300,x\n1,b,\"0,5\",x\n".into(),
         };
-        changes.iter().for_each(|(at, byte)| *at.get_mut(&mut log) = *byte);
+        for (at, byte) in changes {
+            *at.get_mut(&mut log) = byte;
+        }
         let (_folder, files) = written(&[("log.csv", &log)]);
-        match read_scores(&files, None) {
-            Ok(rows) => prop_assert!(rows.iter().filter_map(|row| row.score).all(f64::is_finite)),
+        match read_scores(&files, None, None) {
+            Ok(scores) => prop_assert!(scores.rows.iter().filter_map(|row| row.score).all(f64::is_finite)),
             Err(mistake) => prop_assert!(!mistake.fix().is_empty()),
         }
         if let Ok(Some(swept)) = sweep_file(&files[0], Some("score")) {
