@@ -79,7 +79,7 @@ impl ConditionSummary {
             };
             let reading = question.read(level);
             summary.estimates.push((group.stratum.cloned(), reading.estimate));
-            if condition.stratum.covers(group.stratum) {
+            if group.is_under(&condition.stratum) {
                 answers.push(Answer {
                     question,
                     standing: Standing::of(question, &reading, look, rule_level),

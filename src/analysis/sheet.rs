@@ -4,7 +4,9 @@ use std::hash::Hash;
 
 use indexmap::{IndexMap, IndexSet};
 
+use crate::prereg::Stratum;
 use crate::stats::Methods;
+use crate::trial::stratum_key;
 
 /// The items that are analysed, numbered from 0.
 pub struct Sheet {
@@ -14,6 +16,8 @@ pub struct Sheet {
     clusters: Option<Vec<u32>>,
     whole: Members,
     strata: IndexMap<String, Members>,
+    /// Whether `Billing` and `billing` are one stratum. Under the first release's seals they are two.
+    joins_spellings: bool,
 }
 
 #[derive(Default)]
@@ -61,6 +65,27 @@ impl Sheet {
             clusters: all_have_clusters.then_some(clusters),
             whole,
             strata,
+            joins_spellings: false,
+        }
+    }
+
+    /// Makes one stratum of those that differ only in case, spacing or Unicode form. It takes the first spelling.
+    #[must_use]
+    pub fn with_spellings_joined(self) -> Self {
+        let mut by_key: IndexMap<String, (String, Members)> = IndexMap::new();
+        for (name, members) in self.strata {
+            let (_, joined) = by_key.entry(stratum_key(&name)).or_insert((name, Members::default()));
+            joined.items.extend(members.items);
+            joined.planned += members.planned;
+        }
+        let mut strata: IndexMap<String, Members> = by_key.into_values().collect();
+        for members in strata.values_mut() {
+            members.items.sort_unstable();
+        }
+        Self {
+            strata,
+            joins_spellings: true,
+            ..self
         }
     }
 
@@ -105,6 +130,14 @@ impl Members {
 }
 
 impl Group<'_> {
+    /// Whether a condition on `stratum` applies to this group.
+    pub fn is_under(self, stratum: &Stratum) -> bool {
+        match stratum {
+            Stratum::Named(name) if !self.sheet.joins_spellings => self.stratum == Some(name),
+            Stratum::Named(_) | Stratum::Every | Stratum::WholeTrack => stratum.covers(self.stratum),
+        }
+    }
+
     /// How many clusters its items are in, if the track has clusters.
     pub fn clusters(self) -> Option<usize> {
         let clusters: IndexSet<u32> = self.sheet.clusters_of(self.items)?.into_iter().collect();
@@ -114,5 +147,28 @@ impl Group<'_> {
     /// How many independent units it has: clusters, or else items.
     pub fn units(self) -> usize {
         self.clusters().unwrap_or(self.items.len())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The items of each group that a condition on `BILLING` applies to, and the same for `billing`.
+    fn billing_items(sheet: &Sheet) -> [Vec<&[usize]>; 2] {
+        ["BILLING", "billing"].map(|name| {
+            let stratum = Stratum::Named(name.into());
+            let groups = sheet.groups().filter(|group| group.is_under(&stratum));
+            groups.map(|group| group.items).collect()
+        })
+    }
+
+    #[test]
+    fn spellings_of_a_stratum_are_one_only_once_they_are_joined() {
+        let items = ["Billing", "billing", "other", "Billing"].map(|stratum| (None::<u32>, Some(stratum)));
+        let apart = Sheet::new(Vec::new(), Methods::Current, items);
+        assert_eq!(billing_items(&apart), [vec![], vec![&[1]]]);
+        let joined = apart.with_spellings_joined();
+        assert_eq!(billing_items(&joined), [vec![&[0, 1, 3]], vec![&[0, 1, 3]]]);
     }
 }

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::diagnostic::Diagnostic;
+use crate::table::{column_advice, column_name};
 use crate::trial::{Item, Tool};
 use crate::words::shorten;
 
@@ -36,10 +37,9 @@ impl Tools {
             Self::Column(column) => column,
         };
         let id = shorten(item.id(), 80);
-        let Some(cell) = item.columns.get(column) else {
+        let Some(cell) = item.columns.get(&column_name(column)) else {
             let problem = format!("`tools` reads the column `{column}`, and item `{id}` has no such column");
-            let unknown = Diagnostic::unknown("column", column, item.columns.keys());
-            return Err(Diagnostic::new(problem, unknown.fix()));
+            return Err(Diagnostic::new(problem, column_advice(column, item.columns.keys())));
         };
         read_cell(cell).map_err(|problem| {
             let problem = format!("in the column `{column}` of item `{id}`, {problem}");

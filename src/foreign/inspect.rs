@@ -151,7 +151,12 @@ fn log(file: &Path, eval: Eval, samples: impl Iterator<Item = Result<Sample, Dia
             .scores
             .retain(|name, score| !(score.is_null() && in_parts.contains(name)));
     }
-    let Eval { task, model, created, config } = eval;
+    let Eval {
+        task,
+        model,
+        created,
+        config,
+    } = eval;
     // Of several reducers, the first gives the figure that Inspect shows first.
     let reducer = config.and_then(|config| config.epochs_reducer?.into_iter().next());
     let both = format!("{task} {model}");

@@ -14,9 +14,8 @@ use super::log::{Log, Tool, Trial, Verdict, digest, folder, id_text, stem};
 use crate::diagnostic::Diagnostic;
 
 /// `samples_TASK_TIME`. All files of one run have the same time.
-static FILE_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^samples_(.+)_(\d{4}-\d\d-\d\dT[-\d.]+)$").expect("a fixed pattern is valid")
-});
+static FILE_NAME: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^samples_(.+)_(\d{4}-\d\d-\d\dT[-\d.]+)$").expect("a fixed pattern is valid"));
 
 pub(super) fn read(file: &Path, text: &str) -> Result<Log, Diagnostic> {
     // A document has a line for each filter, which together are one trial. A filter's second line is a repeat.
@@ -59,10 +58,17 @@ pub(super) fn read(file: &Path, text: &str) -> Result<Log, Diagnostic> {
 ///
 /// The logs stay as they are if no run has several files, or if a file has been renamed.
 pub(super) fn join_runs(logs: Vec<Log>) -> Vec<Log> {
-    let Some(names) = logs.iter().map(|log| task_and_time(&log.file)).collect::<Option<Vec<_>>>() else {
+    let Some(names) = logs
+        .iter()
+        .map(|log| task_and_time(&log.file))
+        .collect::<Option<Vec<_>>>()
+    else {
         return logs;
     };
-    let mut runs = logs.iter().zip(&names).map(|(log, (_, time))| (log.file.parent(), time));
+    let mut runs = logs
+        .iter()
+        .zip(&names)
+        .map(|(log, (_, time))| (log.file.parent(), time));
     let is_any_given_twice = !logs.iter().map(|log| &log.file).all_unique();
     if runs.all_unique() || is_any_given_twice {
         return logs;

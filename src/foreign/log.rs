@@ -49,7 +49,10 @@ pub(super) enum Verdict {
 impl Log {
     /// The metric of every score in it, with repetitions.
     pub(super) fn metrics(&self) -> impl Iterator<Item = &str> {
-        self.trials.iter().flat_map(|trial| trial.scores.keys()).map(String::as_str)
+        self.trials
+            .iter()
+            .flat_map(|trial| trial.scores.keys())
+            .map(String::as_str)
     }
 }
 

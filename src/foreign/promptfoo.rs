@@ -125,7 +125,10 @@ fn tests_by_index(rows: &[Row]) -> BTreeMap<u64, Test> {
         };
         Test { item, vars: *vars }
     };
-    places.into_iter().map(|(index, place)| (index, test_at(place))).collect()
+    places
+        .into_iter()
+        .map(|(index, place)| (index, test_at(place)))
+        .collect()
 }
 
 impl Row {

@@ -86,7 +86,11 @@ impl Grading {
             return if is_verdict { Verdict::Given } else { void() };
         }
         let has_failed = |(name, failure): &(&str, &str)| kind == *name && reason.starts_with(failure);
-        if PROGRAM_FAILURES.iter().any(has_failed) { void() } else { Verdict::NotAsked }
+        if PROGRAM_FAILURES.iter().any(has_failed) {
+            void()
+        } else {
+            Verdict::NotAsked
+        }
     }
 }
 

@@ -25,7 +25,9 @@ pub(super) enum Reducer {
 impl Reducer {
     /// The reducer that a log names. `None` for the mean, since `compare` averages an item's repeats by itself.
     pub fn named(name: &str) -> Result<Option<Self>, Diagnostic> {
-        let numbered = name.rsplit_once('_').and_then(|(stem, k)| Some((stem, k.parse().ok()?)));
+        let numbered = name
+            .rsplit_once('_')
+            .and_then(|(stem, k)| Some((stem, k.parse().ok()?)));
         Ok(Some(match (name, numbered) {
             ("mean", _) => return Ok(None),
             ("median", _) => Self::Median,

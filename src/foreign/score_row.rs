@@ -28,7 +28,11 @@ pub struct ScoreRow {
 
 /// A name in Unicode's composed form. Systems differ in how they store `é`, and both ways look the same.
 pub(super) fn in_one_form(name: &str) -> String {
-    if name.is_ascii() { name.to_owned() } else { name.nfc().collect() }
+    if name.is_ascii() {
+        name.to_owned()
+    } else {
+        name.nfc().collect()
+    }
 }
 
 /// A cell's score. `None` for a blank, which is a void.
@@ -50,5 +54,8 @@ pub(super) fn score(cell: &Value) -> Result<Option<f64>, Diagnostic> {
         return Err(Diagnostic::new(problem, fix));
     }
     let fix = "write a plain number such as `0.75`, or leave it empty if nothing was measured";
-    Err(Diagnostic::new(format!("the score `{shown}` is not a finite number"), fix))
+    Err(Diagnostic::new(
+        format!("the score `{shown}` is not a finite number"),
+        fix,
+    ))
 }

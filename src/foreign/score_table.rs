@@ -4,13 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
-use itertools::Itertools;
 use serde_json::Value;
 
 use super::score_row::{ScoreRow, Scores, in_one_form, score};
 use crate::diagnostic::{Diagnostic, from_here};
 use crate::notice::TableNotice;
-use crate::table::{Row, Table, cell_text, column_name, is_blank, number};
+use crate::table::{Row, Table, cell_text, column_name, is_blank, number, quoted_columns};
 use crate::trial::column::{CLUSTER, STRATUM};
 use crate::trial::stratum_key;
 use crate::words::shorten;
@@ -36,7 +35,11 @@ pub(super) fn read(files: &[PathBuf], metric: Option<&str>, sheet: Option<&str>)
         reader.read_file(file, sheet).map_err(|mistake| mistake.in_file(file))?;
         file_of_row.resize(reader.rows.len(), file.as_path());
     }
-    let pooled = if files.len() > 1 { pooled(&reader.rows, &file_of_row) } else { None };
+    let pooled = if files.len() > 1 {
+        pooled(&reader.rows, &file_of_row)
+    } else {
+        None
+    };
     Ok(Scores {
         rows: reader.rows,
         notices: pooled.into_iter().collect(),
@@ -135,22 +138,27 @@ impl Reader {
         let first_of_table = self.rows.first().unwrap_or(row);
         if group(row).is_some() != group(first_of_table).is_some() {
             let problem = format!("only one of this row and the first has a `{name}`");
-            return Err(Diagnostic::new(problem, format!("give every row its `{name}`, or none")));
+            return Err(Diagnostic::new(
+                problem,
+                format!("give every row its `{name}`, or none"),
+            ));
         }
         let first_of_item = self.first_row_of.get(&row.item).and_then(|place| self.rows.get(*place));
         if let (Some(here), Some(above)) = (group(row), first_of_item.and_then(group))
             && here != above
         {
             let problem = format!("item `{}` has the {name} `{here}` here, but `{above}` above", row.item);
-            return Err(Diagnostic::new(problem, format!("give all rows of an item the same `{name}`")));
+            return Err(Diagnostic::new(
+                problem,
+                format!("give all rows of an item the same `{name}`"),
+            ));
         }
         Ok(())
     }
 }
 
 fn no_column<'a>(name: &str, columns: impl IntoIterator<Item = &'a String>) -> Diagnostic {
-    let mut columns = columns.into_iter().map(|column| format!("`{}`", shorten(column, 40)));
-    let problem = format!("no column is named `{name}`; there are {}", columns.join(", "));
+    let problem = format!("no column is named `{name}`; there are {}", quoted_columns(columns));
     Diagnostic::new(problem, SHAPE)
 }
 
@@ -158,7 +166,10 @@ fn missing(name: &str, row: &Row) -> Diagnostic {
     if !row.cells.contains_key(name) {
         return no_column(name, row.cells.keys());
     }
-    Diagnostic::new(format!("this row has an empty `{name}`"), "fill it in, or remove the row")
+    Diagnostic::new(
+        format!("this row has an empty `{name}`"),
+        "fill it in, or remove the row",
+    )
 }
 
 fn label(row: &Row, name: &str) -> Result<Option<String>, Diagnostic> {

@@ -86,10 +86,12 @@ fn arm_rows(log: &Log, arm: usize, name: &str, metric: Option<&str>) -> Result<V
         let fix = "run it to its end, with the logging of samples on";
         return Err(Diagnostic::new(problem, fix));
     }
-    Ok(match log.reducer.as_deref().map(Reducer::named).transpose()?.flatten() {
-        Some(reducer) => reduced(&rows, reducer),
-        None => rows,
-    })
+    Ok(
+        match log.reducer.as_deref().map(Reducer::named).transpose()?.flatten() {
+            Some(reducer) => reduced(&rows, reducer),
+            None => rows,
+        },
+    )
 }
 
 /// One row for each item, from the rows of its epochs, which stand together. One void epoch makes the item void.
@@ -146,7 +148,10 @@ fn choose_metric(logs: &[Log], asked: Option<&str>) -> Result<Option<String>, Di
         (&[metric], _) => metric,
         ([first, ..], _) => {
             let problem = format!("there are several metrics: `{}`", fitting.join("`, `"));
-            return Err(Diagnostic::new(problem, format!("choose one, as in `--metric {first}`")));
+            return Err(Diagnostic::new(
+                problem,
+                format!("choose one, as in `--metric {first}`"),
+            ));
         }
     };
     let has_only_others = |log: &&Log| log.metrics().next().is_some() && log.metrics().all(|name| name != metric);

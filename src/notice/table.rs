@@ -41,7 +41,12 @@ impl Wording for TableNotice {
                 let number = count(voids.len(), "tolerated void|s");
                 format!("{number}, and {effect}: {}", list(voids, "; "))
             }
-            Self::PooledFiles { files, trials, item, arm } => format!(
+            Self::PooledFiles {
+                files,
+                trials,
+                item,
+                arm,
+            } => format!(
                 "{} overlap in {}, such as item `{item}` of `{arm}`; those scores are averaged as repeats, \
                  so if the files are different runs, give their arms different names",
                 list(files, ", "),

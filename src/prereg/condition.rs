@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use crate::diagnostic::Diagnostic;
 use crate::score::Scale;
+use crate::trial::stratum_key;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
@@ -74,12 +75,12 @@ const OPS: [(&str, Op); 5] = [
 ];
 
 impl Stratum {
-    /// Whether a condition applies to the stratum `name`, or with `None` to the whole track.
+    /// Whether a condition applies to the stratum `name` in any spelling, or with `None` to the whole track.
     pub fn covers(&self, name: Option<&String>) -> bool {
         match self {
             Self::WholeTrack => name.is_none(),
             Self::Every => name.is_some(),
-            Self::Named(named) => name == Some(named),
+            Self::Named(named) => name.is_some_and(|name| stratum_key(name) == stratum_key(named)),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use crate::diagnostic::Diagnostic;
-use crate::table::column_name;
+use crate::table::{column_advice, column_name};
 use crate::trial::{Item, Template};
 use crate::words::shorten;
 
@@ -25,7 +25,7 @@ pub(super) fn template_failure(item: &Item, missing: Option<&str>, error: &str) 
     match missing {
         Some(name) => Diagnostic::new(
             format!("this template reads `{name}`, and item `{id}` has no such column"),
-            Diagnostic::unknown("column", name, item.columns.keys()).fix(),
+            column_advice(name, item.columns.keys()),
         ),
         None => Diagnostic::new(
             format!("this template fails on item `{id}`: {error}"),
@@ -43,10 +43,7 @@ fn cell<'i>(item: &'i Item, name: &str) -> Option<&'i Value> {
 pub(super) fn nested_cell<'i>(item: &'i Item, name: &str) -> Result<Cow<'i, Value>, Diagnostic> {
     let Some(cell) = cell(item, name) else {
         let problem = format!("item `{}` has no column `{name}`", shorten(item.id(), 80));
-        return Err(Diagnostic::new(
-            problem,
-            Diagnostic::unknown("column", name, item.columns.keys()).fix(),
-        ));
+        return Err(Diagnostic::new(problem, column_advice(name, item.columns.keys())));
     };
     let parsed = cell.as_str().and_then(|text| serde_json::from_str(text).ok());
     Ok(parsed.map_or(Cow::Borrowed(cell), Cow::Owned))

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::header::Header;
+use super::row::check_count;
 use super::text::{Text, encoding_named};
 use super::{Row, delimited, is_blank, json_rows, parquet_rows, workbook, yaml_rows};
 use crate::diagnostic::Diagnostic;
@@ -64,7 +65,10 @@ impl<'a> Table<'a> {
         let header = self.header.map(Header::given).transpose()?;
 
         let open = || Text::open(self.file, encoding, is_gzipped);
+        let mut rows = 0;
         let visit = &mut |row: Row| {
+            rows += 1;
+            check_count(rows)?;
             let line = row.line;
             visit(row).map_err(|mistake| match mistake.keys() {
                 Some(_) => mistake.at_line(line),
@@ -76,9 +80,7 @@ impl<'a> Table<'a> {
             Format::Delimited(usual) => delimited::each_row(open()?, usual, header, self.expected, visit),
             Format::JsonLines => json_rows::each_line(open()?, visit),
             Format::Json => json_rows::each_entry(&open, self.rows, visit),
-            Format::Yaml => open()?
-                .read_all()
-                .and_then(|text| yaml_rows::each_entry(self.file, text, visit)),
+            Format::Yaml => yaml_rows::each_entry(self.file, open()?, visit),
             Format::Parquet => parquet_rows::each_row(self.file, visit),
             Format::Workbook => workbook::each_row(self.file, self.sheet, header, self.expected, visit),
         };

@@ -1,5 +1,6 @@
 //! Users' files as rows: CSV, TSV, JSON, JSONL and YAML, each plain or gzipped, and Parquet and Excel.
 
+mod advice;
 mod cell;
 mod delimited;
 mod format;
@@ -15,6 +16,7 @@ mod text;
 mod workbook;
 mod yaml_rows;
 
+pub use advice::{column_advice, is_misspelling, quoted_columns};
 pub use cell::{cell_text, column_name, is_blank, number};
 pub use format::Table;
 pub use json_cursor::nan_as_null;

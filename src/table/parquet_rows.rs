@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use super::cell::with_numbers_as_text;
 use super::packed::{UnpackedSize, guarded};
-use super::row::Visit;
+use super::row::{Visit, check_count};
 use super::text::open_regular;
 use super::{Row, cell_text};
 use crate::diagnostic::Diagnostic;
@@ -23,8 +23,6 @@ const FORMAT: &str = "a Parquet file";
 
 /// How many rows the library decodes at once. Its default would hold 1,024 long documents in memory.
 const BATCH_ROWS: usize = 64;
-/// A few bytes of Parquet can stand for any number of equal rows.
-const MOST_ROWS: i64 = 10_000_000;
 
 pub(super) fn each_row(file: &Path, visit: Visit) -> Result<(), Diagnostic> {
     let opened = open_regular(file)?;
@@ -51,9 +49,9 @@ fn check_metadata(reader: &SerializedFileReader<File>) -> Result<(), Diagnostic>
     use parquet::basic::Compression::{GZIP, SNAPPY, UNCOMPRESSED, ZSTD};
 
     let mut unpacked = UnpackedSize::default();
-    let mut rows = 0_i64;
+    let mut rows = 0_u64;
     for group in reader.metadata().row_groups() {
-        rows = rows.saturating_add(group.num_rows().saturating_abs());
+        rows = rows.saturating_add(group.num_rows().unsigned_abs());
         for column in group.columns() {
             unpacked.add(column.uncompressed_size().unsigned_abs())?;
             if !matches!(column.compression(), UNCOMPRESSED | SNAPPY | GZIP(_) | ZSTD(_)) {
@@ -65,11 +63,7 @@ fn check_metadata(reader: &SerializedFileReader<File>) -> Result<(), Diagnostic>
             }
         }
     }
-    if rows > MOST_ROWS {
-        let problem = format!("this file is past the limit of {} million rows", MOST_ROWS / 1_000_000);
-        return Err(Diagnostic::new(problem, "keep a sample of its rows"));
-    }
-    Ok(())
+    check_count(rows)
 }
 
 fn cells(row: parquet::record::Row, columns: &[impl AsRef<Type>]) -> Vec<(String, Value)> {

@@ -9,7 +9,9 @@ use crate::diagnostic::Diagnostic;
 use crate::trial::Fields;
 use crate::words::shorten;
 
-pub(super) const LARGEST_ROW: usize = 8 << 20;
+const LARGEST_ROW: usize = 8 << 20;
+/// A few compressed bytes can stand for any number of equal rows.
+const MOST_ROWS: u64 = 10_000_000;
 
 /// Cells by [`column_name`]. A number is the text that spelled it; booleans and nested values are JSON.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,6 +59,14 @@ pub(super) fn check_size(line: usize, bytes: usize) -> Result<(), Diagnostic> {
     let fix =
         "check that its quotes and brackets are closed; then shorten it, or give the seat a path to the long text";
     Err(Diagnostic::new(problem, fix).at_line(line))
+}
+
+pub(super) fn check_count(rows: u64) -> Result<(), Diagnostic> {
+    if rows <= MOST_ROWS {
+        return Ok(());
+    }
+    let problem = format!("this file is past the limit of {} million rows", MOST_ROWS / 1_000_000);
+    Err(Diagnostic::new(problem, "keep a sample of its rows"))
 }
 
 pub(super) fn named_twice(line: usize, written: &str) -> Diagnostic {

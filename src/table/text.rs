@@ -27,7 +27,7 @@ const COMMON_ENCODINGS: [&str; 8] = [
 /// The whole text of `file`: a byte-order mark decides, then `encoding`, and otherwise it is UTF-8.
 pub fn read_text(file: &Path, encoding: Option<&str>) -> Result<String, Diagnostic> {
     let text = Text::open(file, encoding_named(encoding)?, false)?;
-    text.read_all().map_err(|e| e.in_file(file))
+    text.read_past(usize::MAX).map_err(|e| e.in_file(file))
 }
 
 pub(super) fn encoding_named(label: Option<&str>) -> Result<&'static Encoding, Diagnostic> {
@@ -124,8 +124,9 @@ impl Text {
         self.read_piece()
     }
 
-    pub fn read_all(mut self) -> Result<String, Diagnostic> {
-        while !self.reaches_end {
+    /// The whole text, or as much of it as shows that it has more than `bytes`.
+    pub fn read_past(mut self, bytes: usize) -> Result<String, Diagnostic> {
+        while !self.reaches_end && self.window.len() <= bytes {
             self.read_piece()?;
         }
         Ok(self.window)

@@ -6,13 +6,24 @@ use serde_json::Value;
 
 use super::Row;
 use super::row::Visit;
-use super::text::line_ends;
+use super::text::{Text, line_ends};
 use crate::diagnostic::Diagnostic;
 use crate::yaml::{Document, Node, Shape};
 
 const SHAPE: &str = "write each row as `- question: …`, with its other columns below";
 
-pub(super) fn each_entry(file: &Path, text: String, visit: Visit) -> Result<(), Diagnostic> {
+/// Unlike the other formats, YAML is parsed whole, which takes many times the file's size in memory.
+const LARGEST_FILE: usize = 128 << 20;
+
+pub(super) fn each_entry(file: &Path, text: Text, visit: Visit) -> Result<(), Diagnostic> {
+    let text = text.read_past(LARGEST_FILE)?;
+    if text.len() > LARGEST_FILE {
+        let problem = format!("this file is past the limit of {} MiB for YAML", LARGEST_FILE >> 20);
+        return Err(Diagnostic::new(
+            problem,
+            "convert it to JSONL, which is read a row at a time",
+        ));
+    }
     let document = Document::parse(file, text)?;
     let nodes = match &document.root.shape {
         Shape::List(nodes) => nodes,

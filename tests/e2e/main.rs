@@ -17,6 +17,7 @@ mod limits;
 mod mistakes;
 mod no_panic;
 mod pages;
+mod question_files;
 mod reports;
 mod run;
 mod seals;

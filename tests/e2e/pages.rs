@@ -6,3 +6,8 @@ use crate::support::Project;
 fn the_tutorial_works_as_written() {
     Project::empty().follow("docs/tutorial.md");
 }
+
+#[test]
+fn the_page_on_other_tools_works_as_written() {
+    Project::empty().follow("docs/other-tools.md");
+}

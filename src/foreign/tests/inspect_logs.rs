@@ -48,7 +48,10 @@ fn epochs_are_joined_by_the_reducer_that_the_log_names() {
     ];
     let reduced_by = |reducer: &str| {
         let eval = json!({"task": "t", "model": "m", "config": {"epochs_reducer": [reducer]}});
-        scores(&[("a.json", &with_nan(&json!({"eval": eval, "samples": samples})))], None)
+        scores(
+            &[("a.json", &with_nan(&json!({"eval": eval, "samples": samples})))],
+            None,
+        )
     };
     assert_eq!(reduced_by("max").unwrap(), ["t 1 1", "t 2 void"]);
     assert_eq!(reduced_by("at_least_2").unwrap(), ["t 1 0", "t 2 void"]);
@@ -69,7 +72,14 @@ fn an_invalidated_sample_is_void() {
 
 #[test]
 fn words_are_read_as_inspect_reads_them() {
-    for (word, score) in [("Yes", "1"), ("NO", "0"), ("True", "1"), ("false", "0"), ("N", "0"), ("0.25", "0.25")] {
+    for (word, score) in [
+        ("Yes", "1"),
+        ("NO", "0"),
+        ("True", "1"),
+        ("false", "0"),
+        ("N", "0"),
+        ("0.25", "0.25"),
+    ] {
         let log = inspect_json("t", &[graded(1, 1, word, "")]);
         assert_eq!(scores(&[("a.json", &log)], None).unwrap(), [format!("t 1 {score}")]);
     }

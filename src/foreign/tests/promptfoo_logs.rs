@@ -29,6 +29,10 @@ fn an_assertion_that_failed_to_run_is_void_and_one_that_the_reply_failed_scores_
         let component = json!({"pass": false, "score": 0, "reason": reason, "assertion": {"type": kind}});
         let rows = [promptfoo_row(0, 0, "a", false, component)];
         let log = with_nan(&json!({"results": {"prompts": [{"label": "p"}], "results": rows}}));
-        assert_eq!(scores(&[("out.json", &log)], None).unwrap(), [format!("p 0 {expected}")], "{kind}: {reason}");
+        assert_eq!(
+            scores(&[("out.json", &log)], None).unwrap(),
+            [format!("p 0 {expected}")],
+            "{kind}: {reason}"
+        );
     }
 }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use crate::diagnostic::Diagnostic;
-use crate::table::{Row, column_name};
+use crate::table::{Row, column_advice, column_name, is_misspelling, quoted_columns};
 use crate::trial::Fields;
 use crate::trial::column::{ANSWER, HISTORY, ID, QUESTION};
 use crate::words::shorten;
@@ -30,8 +30,6 @@ const ANSWER_NAMES: [&str; 12] = [
     "correct_answer",
     "final_answer",
 ];
-
-const MOST_LISTED: usize = 20;
 
 pub(super) struct Columns {
     renames: Vec<Rename>,
@@ -108,7 +106,8 @@ impl Columns {
     }
 
     pub fn unknown(&self, name: &str) -> Diagnostic {
-        Diagnostic::unknown("column", name, self.seen.values())
+        let problem = format!("no column is named `{}`", shorten(name, 80));
+        Diagnostic::new(problem, column_advice(name, self.seen.values()))
     }
 
     /// The error for a row that lacks the column `name`. `cells` are those that it has.
@@ -120,8 +119,7 @@ impl Columns {
             return Diagnostic::new(format!("this row has no `{source}`"), "fill it in, or remove the row");
         }
 
-        let quote = |spelling: &String| format!("`{}`", shorten(spelling, 40));
-        let listed = self.seen.values().take(MOST_LISTED).map(quote).join(", ");
+        let listed = quoted_columns(self.seen.values());
         let problem = format!("no column is named `{source}`; this row has {listed}");
         let mut fix = match likely_source(name, cells) {
             Some(column) if name == QUESTION && is_chat(&cells[column]) => {
@@ -163,9 +161,7 @@ fn likely_source<'a>(name: &str, cells: &'a Fields) -> Option<&'a String> {
         ANSWER => &ANSWER_NAMES,
         _ => &[],
     };
-    let is_misspelling =
-        |column: &str| column.len() <= name.len() + 1 && strsim::damerau_levenshtein(name, column) <= 1;
-    let is_likely = |column: &&String| usual_names.contains(&column.as_str()) || is_misspelling(column);
+    let is_likely = |column: &&String| usual_names.contains(&column.as_str()) || is_misspelling(name, column);
     cells.keys().filter(is_likely).exactly_one().ok()
 }
 
