@@ -72,6 +72,13 @@ pub fn fold(text: &str) -> String {
     text.replace('ς', "σ").nfc().collect()
 }
 
+/// The text with a capital first letter.
+pub fn capitalised(text: &str) -> String {
+    let mut chars = text.chars();
+    let first = chars.next().into_iter().flat_map(char::to_uppercase);
+    first.chain(chars).collect()
+}
+
 /// The first few of `names`, and how many more there are.
 pub fn list(names: &[String], separator: &str) -> String {
     const SHOWN: usize = 6;

@@ -27,6 +27,6 @@ pub use evaluation::{Evaluation, few_clusters};
 pub use of_run::methods;
 pub use rules::{Decision, RuleSummary};
 pub use sheet::Sheet;
-pub use track::{Metric, Numbers, Pair, TrackSummary};
+pub use track::{ArmMean, Metric, Numbers, Pair, TrackSummary};
 pub use units::Unit;
 pub use voids::Estimate;

@@ -107,6 +107,13 @@ impl Metric {
     }
 }
 
+impl Numbers {
+    pub fn pair(&self, arm: &str, against: &str, metric: &str) -> Option<&Pair> {
+        let mut pairs = self.pairs.iter();
+        pairs.find(|pair| pair.arm == arm && pair.against == against && pair.metric == metric)
+    }
+}
+
 impl TrackSummary {
     /// Adds one metric's numbers. `pairs` are places among the sheet's arms: an arm, and the one it is against.
     pub fn add(

@@ -1,13 +1,12 @@
 //! One self-contained page. The items are streamed, as their text may be large.
 
-use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use minijinja::value::Serde;
 use minijinja::{Environment, HtmlEscape, Value, context};
 
 use super::items::{Selection, TAGS};
-use super::page::{Page, spans};
+use super::page::{Page, Span, spans};
 use super::printable;
 use crate::journal::Run;
 use crate::summary::Summary;
@@ -55,9 +54,11 @@ pub fn write(page: &Page, run: &Run, summary: &Summary, out: &mut dyn Write) -> 
 /// Escapes text, and shows what is in backticks as code.
 fn code(text: &str) -> Value {
     let mut html = String::new();
-    for (is_code, piece) in spans(text) {
-        let (open, close) = if is_code { ("<code>", "</code>") } else { ("", "") };
-        write!(html, "{open}{}{close}", HtmlEscape(piece)).expect("a String takes any text");
+    for span in spans(text) {
+        html += &match span {
+            Span::Plain(text) => HtmlEscape(text).to_string(),
+            Span::Code(code) => format!("<code>{}</code>", HtmlEscape(code)),
+        };
     }
     Value::from_safe_string(html)
 }

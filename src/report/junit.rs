@@ -1,69 +1,112 @@
 //! Ship rules as JUnit XML: a case for each condition.
 
-use super::printable;
+use std::fmt;
+
+use super::{headline, printable};
 use crate::analysis::Decision;
-use crate::prereg::Plan;
+use crate::prereg::{Plan, Rule};
 use crate::summary::Summary;
+
+struct Case<'a> {
+    class: String,
+    name: &'a str,
+    outcome: Outcome,
+    /// The rule's result in a sentence, and then the reason for this case's outcome.
+    explanation: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Outcome {
+    Passed,
+    Failed,
+    /// No run gates.
+    Undecided,
+}
 
 /// `result` is the summary that gates, or why there is none. Then every case is an error, since a bare case passes.
 pub fn junit(plan: &Plan, result: Result<&Summary, &str>) -> String {
-    let mut cases = Vec::new();
-    for rule in &plan.rules {
-        let decided = result.map(|summary| &summary.rules[&rule.name]);
-        for (index, condition) in rule.when.iter().enumerate() {
-            let problem = match decided.map(|decided| &decided.conditions[index]) {
-                Err(why) => Some(("error", "undecided", why.to_owned())),
-                Ok(read) => (!read.holds).then(|| {
-                    (
-                        "failure",
-                        "hold",
-                        read.reason
-                            .iter()
-                            .chain(&read.advice)
-                            .map(ToString::to_string)
-                            .collect::<Vec<_>>()
-                            .join(". "),
-                    )
-                }),
-            };
-            cases.push((&rule.name, condition.text.as_str(), problem));
-        }
-        if let Some(held) = decided
-            .ok()
-            .filter(|decided| decided.outcome == Decision::Hold && decided.conditions.iter().all(|read| read.holds))
-        {
-            cases.push((
-                &rule.name,
-                "the arms gave answers",
-                Some(("failure", "hold", held.reason.to_string())),
-            ));
-        }
-    }
-    let count = |tag| {
-        cases
-            .iter()
-            .filter(|(.., problem)| problem.as_ref().is_some_and(|(own, ..)| *own == tag))
-            .count()
-    };
-    let id = escape(&plan.id);
-    let mut xml = format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite name=\"{id}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"0\">\n",
+    let cases: Vec<Case<'_>> = plan
+        .rules
+        .iter()
+        .flat_map(|rule| match result {
+            Ok(summary) => decided_cases(plan, rule, summary),
+            Err(why) => undecided_cases(plan, rule, why),
+        })
+        .collect();
+    let count = |outcome| cases.iter().filter(|case| case.outcome == outcome).count();
+    let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n");
+    xml += &format!(
+        "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"0\">\n",
+        escape(&plan.id),
         cases.len(),
-        count("failure"),
-        count("error")
+        count(Outcome::Failed),
+        count(Outcome::Undecided)
     );
-    for (rule, name, problem) in &cases {
-        let inside = problem
-            .as_ref()
-            .map(|(tag, message, text)| format!("<{tag} message=\"{message}\">{}</{tag}>", escape(text)))
-            .unwrap_or_default();
-        xml += &format!(
-            "    <testcase classname=\"{id}.{}\" name=\"{}\" time=\"0\">{inside}</testcase>\n",
-            escape(rule),
-            escape(name)
-        );
+    for case in &cases {
+        xml += &format!("    {case}\n");
     }
     xml + "  </testsuite>\n</testsuites>\n"
+}
+
+fn class(plan: &Plan, rule: &Rule) -> String {
+    format!("{}.{}", plan.id, rule.name)
+}
+
+fn undecided_cases<'a>(plan: &Plan, rule: &'a Rule, why: &str) -> Vec<Case<'a>> {
+    let cases = rule.when.iter().map(|condition| Case {
+        class: class(plan, rule),
+        name: &condition.text,
+        outcome: Outcome::Undecided,
+        explanation: why.to_owned(),
+    });
+    cases.collect()
+}
+
+fn decided_cases<'a>(plan: &Plan, rule: &'a Rule, summary: &Summary) -> Vec<Case<'a>> {
+    let decided = &summary.rules[&rule.name];
+    let headline = headline::of_rule(summary, rule);
+    let case = |name, outcome, reasons: &[&str]| {
+        let mut explanation = headline.clone();
+        for reason in reasons {
+            explanation += &format!(" {}", super::page::sentence(reason));
+        }
+        Case {
+            class: class(plan, rule),
+            name,
+            outcome,
+            explanation,
+        }
+    };
+    let mut cases = Vec::new();
+    for (condition, read) in rule.when.iter().zip(&decided.conditions) {
+        let outcome = if read.holds { Outcome::Passed } else { Outcome::Failed };
+        let reasons: Vec<&str> = [read.reason.as_deref(), read.advice.as_deref()]
+            .into_iter()
+            .flatten()
+            .collect();
+        cases.push(case(condition.text.as_str(), outcome, &reasons));
+    }
+    // After an outage the conditions may pass and the rule still not ship. Some case must then fail.
+    let all_passed = cases.iter().all(|case| case.outcome == Outcome::Passed);
+    if decided.outcome == Decision::Hold && all_passed {
+        cases.push(case("the arms gave answers", Outcome::Failed, &[&decided.reason]));
+    }
+    cases
+}
+
+impl fmt::Display for Case<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let class = escape(&self.class);
+        let name = escape(self.name);
+        let explanation = escape(&self.explanation);
+        write!(f, "<testcase classname=\"{class}\" name=\"{name}\" time=\"0\">")?;
+        match self.outcome {
+            Outcome::Passed => write!(f, "<system-out>{explanation}</system-out>")?,
+            Outcome::Failed => write!(f, "<failure message=\"hold\">{explanation}</failure>")?,
+            Outcome::Undecided => write!(f, "<error message=\"undecided\">{explanation}</error>")?,
+        }
+        write!(f, "</testcase>")
+    }
 }
 
 /// XML forbids most control characters even as references, so they are replaced first.

@@ -2,10 +2,14 @@
 //!
 //! A summary first becomes a [`page::Page`] of plain blocks, so that the terminal, Markdown and HTML say the same.
 
+mod banners;
 mod csv;
+mod facts;
 mod findings;
 mod flags;
+mod headline;
 mod html;
+mod intervals;
 mod items;
 mod junit;
 mod markdown;

@@ -2,212 +2,186 @@
 
 use indexmap::IndexSet;
 
-use super::page::{Banner, Block, Section, Table, Tone};
-use crate::analysis::{Metric, Numbers, Pair, TrackSummary, Unit};
+use super::page::{Block, Comparison, Section, Table};
+use crate::analysis::{Metric, Numbers, Pair, TrackSummary};
 use crate::summary::Summary;
 use crate::words::{count, listed, percent};
 
 /// The JSON and the CSV have them all.
 pub const MOST_STRATA: usize = 24;
 
+/// A longer arm name would be cut up to fit a terminal, so its column is headed A or B.
 const LONGEST_HEADING: usize = 11;
 
+/// The tables of one track.
+struct Tables<'a> {
+    name: &'a str,
+    track: &'a TrackSummary,
+    numbers: &'a Numbers,
+    /// The heading of the intervals' column.
+    interval: String,
+}
+
 pub fn section(summary: &Summary, name: &str, track: &TrackSummary) -> Section {
-    let held_out = if track.held_out_uses.is_some() { "held-out " } else { "" };
-    let mut title = format!("{name}: {}", count(track.n, &format!("{held_out}item|s")));
-    title.extend(
-        track
-            .repeats
-            .filter(|repeats| *repeats > 1)
-            .map(|repeats| format!(", each asked {repeats} times")),
-    );
-    title.extend(track.held_out_uses.map(|uses| {
-        if uses == 1 {
-            ", used once".to_owned()
-        } else {
-            format!(", used {uses} times")
-        }
-    }));
     let Some(numbers) = &track.numbers else {
-        return Section::new(title, Vec::new());
+        return Section::new(title(name, track), Vec::new());
     };
-    let interval = format!("{} interval", percent(summary.level.get()));
-    let pairs: IndexSet<_> = numbers
-        .pairs
-        .iter()
-        .map(|pair| (pair.arm.as_str(), pair.against.as_str()))
-        .collect();
+    let tables = Tables {
+        name,
+        track,
+        numbers,
+        interval: format!("{} interval", percent(summary.level.get())),
+    };
+    let pairs: IndexSet<_> = numbers.pairs.iter().map(|pair| (&pair.arm, &pair.against)).collect();
     let mut blocks = Vec::new();
     for (arm, against) in &pairs {
-        let mut rows = Vec::new();
-        for (metric, about) in shown(track, numbers) {
-            let row = |label: String, numbers: &Numbers| {
-                Some(row(label, about, numbers, find(numbers, arm, against, metric)?))
+        blocks.extend(tables.of_pair(arm, against));
+    }
+    if pairs.is_empty() {
+        blocks.push(tables.of_means());
+    }
+    blocks.extend(tables.notes().into_iter().map(Block::Text));
+    Section::new(title(name, track), blocks)
+}
+
+fn title(name: &str, track: &TrackSummary) -> String {
+    let noun = if track.held_out_uses.is_some() {
+        "held-out item|s"
+    } else {
+        "item|s"
+    };
+    let mut title = format!("{name}: {}", count(track.n, noun));
+    if let Some(repeats @ 2..) = track.repeats {
+        title += &format!(", each asked {repeats} times");
+    }
+    match track.held_out_uses {
+        Some(1) => title + ", used once",
+        Some(uses) => title + &format!(", used {uses} times"),
+        None => title,
+    }
+}
+
+impl Tables<'_> {
+    /// Every score, and each other metric unless it is zero throughout.
+    fn metrics(&self) -> impl Iterator<Item = (&String, &Metric)> {
+        let is_used = |metric: &String| {
+            let mut means = self.numbers.arms.values().filter_map(|means| means.get(metric));
+            means.any(|mean| mean.mean != 0.0)
+        };
+        let metrics = self.track.metrics.iter();
+        metrics.filter(move |(metric, about)| about.is_score || is_used(metric))
+    }
+
+    /// A row for each metric, and under the first a row for each stratum.
+    fn of_pair(&self, arm: &str, against: &str) -> Vec<Block> {
+        let mut blocks = Vec::new();
+        let mut head = ["", against, arm, "difference", &self.interval, "wins", "losses"];
+        let has_long_name = [arm, against].iter().any(|name| name.chars().count() > LONGEST_HEADING);
+        if has_long_name {
+            blocks.push(Block::Text(format!("A is `{against}`, and B is `{arm}`.")));
+            head[1..3].copy_from_slice(&["A", "B"]);
+        }
+        let mut table = Table::new(&head, 1, []);
+        for (index, (metric, about)) in self.metrics().enumerate() {
+            let Some(pair) = self.numbers.pair(arm, against, metric) else {
+                continue;
             };
-            rows.extend(row(metric.clone(), numbers));
-            if track.metrics.keys().next() == Some(metric) {
-                rows.extend(
-                    track
-                        .strata
-                        .iter()
-                        .take(MOST_STRATA)
-                        .filter_map(|(name, stratum)| row(format!("· {name}"), &stratum.numbers)),
-                );
-            }
-            if let Some(pair) = find(numbers, arm, against, metric).filter(|_| about.is_merit()) {
+            table.rows.push(row(metric.clone(), about, self.numbers, pair));
+            table.comparisons.push(self.comparison(pair, None));
+            if about.is_merit() {
                 blocks.push(Block::Tally {
-                    label: format!("`{arm}` against `{against}` on `{metric}`"),
+                    comparison: self.comparison(pair, None),
                     wins: pair.wins,
                     ties: pair.ties,
                     losses: pair.losses,
                 });
             }
+            let strata_shown = if index == 0 { MOST_STRATA } else { 0 };
+            for (name, stratum) in self.track.strata.iter().take(strata_shown) {
+                let Some(pair) = stratum.numbers.pair(arm, against, metric) else {
+                    continue;
+                };
+                table.rows.push(row(format!("· {name}"), about, &stratum.numbers, pair));
+                table.comparisons.push(self.comparison(pair, Some(name)));
+            }
         }
-        // Long names would be cut up to fit a terminal.
-        let is_long = arm.chars().count().max(against.chars().count()) > LONGEST_HEADING;
-        blocks.extend(is_long.then(|| Block::Text(format!("A is `{against}`, and B is `{arm}`."))));
-        let (against, arm) = if is_long { ("A", "B") } else { (*against, *arm) };
-        blocks.push(Block::Table(Table::new(
-            &["", against, arm, "difference", &interval, "wins", "losses"],
-            1,
-            rows,
-        )));
+        blocks.push(Block::Table(table));
+        blocks
     }
-    if pairs.is_empty() {
-        let means = numbers.arms.iter().flat_map(|(arm, means)| {
-            shown(track, numbers).filter_map(move |(metric, about)| Some((arm, metric, about.unit, means.get(metric)?)))
-        });
-        let rows = means.map(|(arm, metric, unit, mean)| {
-            vec![
-                arm.clone(),
-                metric.clone(),
-                unit.value(mean.mean),
-                unit.interval(mean.lower, mean.upper, false),
-            ]
-        });
-        blocks.push(Block::Table(Table::new(&["arm", "metric", "mean", &interval], 2, rows)));
+
+    fn comparison(&self, pair: &Pair, stratum: Option<&String>) -> Comparison {
+        Comparison {
+            track: self.name.to_owned(),
+            arm: pair.arm.clone(),
+            against: pair.against.clone(),
+            metric: pair.metric.clone(),
+            stratum: stratum.cloned(),
+        }
     }
-    blocks.extend(approximate_note(track, numbers).map(Block::Text));
-    if ["wrong", "cant_tell"]
-        .iter()
-        .all(|metric| track.metrics.contains_key(*metric))
-    {
-        blocks.push(Block::Text(
-            "`wrong` is a wrong answer; `cant_tell` is \"can't tell\" on a claim that was determined.".into(),
-        ));
+
+    /// The table of a track that has one arm.
+    fn of_means(&self) -> Block {
+        let mut rows = Vec::new();
+        for (arm, means) in &self.numbers.arms {
+            for (metric, about) in self.metrics() {
+                let Some(mean) = means.get(metric) else { continue };
+                rows.push(vec![
+                    arm.clone(),
+                    metric.clone(),
+                    about.unit.value(mean.mean),
+                    about.unit.interval(mean.lower, mean.upper, false),
+                ]);
+            }
+        }
+        Block::Table(Table::new(&["arm", "metric", "mean", &self.interval], 2, rows))
     }
-    if track.strata.len() > MOST_STRATA {
-        blocks.push(Block::Text(format!(
-            "This shows {MOST_STRATA} of {} strata; `--json` has them all.",
-            track.strata.len()
-        )));
+
+    fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        let mut approximate = self.track.approximate_metrics();
+        approximate.retain(|metric| self.metrics().any(|(shown, _)| shown == *metric));
+        match approximate.as_slice() {
+            [] => {}
+            [only] => notes.push(format!("The interval for `{only}` is approximate.")),
+            several => notes.push(format!("The intervals for {} are approximate.", listed(several))),
+        }
+        let has_metric = |metric: &str| self.track.metrics.contains_key(metric);
+        if has_metric("wrong") && has_metric("cant_tell") {
+            notes.push(
+                "`wrong` counts wrong answers. `cant_tell` counts \"can't tell\" where there was a definite answer."
+                    .to_owned(),
+            );
+        }
+        let strata = self.track.strata.len();
+        if strata > MOST_STRATA {
+            notes.push(format!(
+                "This shows {MOST_STRATA} of {strata} strata; `--json` has them all."
+            ));
+        }
+        notes
     }
-    Section::new(title, blocks)
 }
 
-/// Names the metrics in the table whose intervals do not keep their level exactly.
-fn approximate_note(track: &TrackSummary, numbers: &Numbers) -> Option<String> {
-    let mut approximate = track.approximate_metrics();
-    approximate.retain(|metric| shown(track, numbers).any(|(name, _)| name == *metric));
-    (!approximate.is_empty()).then(|| format!("The intervals for {} are approximate.", listed(approximate)))
-}
-
-pub fn find<'a>(numbers: &'a Numbers, arm: &str, against: &str, metric: &str) -> Option<&'a Pair> {
-    numbers
-        .pairs
-        .iter()
-        .find(|pair| (pair.arm.as_str(), pair.against.as_str(), pair.metric.as_str()) == (arm, against, metric))
-}
-
-/// Every score, and each other metric unless it is zero throughout.
-fn shown<'a>(track: &'a TrackSummary, numbers: &'a Numbers) -> impl Iterator<Item = (&'a String, &'a Metric)> {
-    let is_used = |metric: &String| {
-        numbers
-            .arms
-            .values()
-            .filter_map(|means| means.get(metric))
-            .any(|mean| mean.mean != 0.0)
-    };
-    track
-        .metrics
-        .iter()
-        .filter(move |(metric, about)| about.is_score || is_used(metric))
-}
-
-/// Where less is better, a higher value is no win to a reader, so the tally is left out.
 fn row(label: String, about: &Metric, numbers: &Numbers, pair: &Pair) -> Vec<String> {
     let mean = |arm: &String| {
-        numbers.arms[arm]
-            .get(&pair.metric)
-            .map(|mean| about.unit.value(mean.mean))
-            .unwrap_or_default()
+        let mean = numbers.arms.get(arm).and_then(|means| means.get(&pair.metric));
+        mean.map(|mean| about.unit.value(mean.mean)).unwrap_or_default()
     };
-    let tally = |number: usize| {
+    // `wins` counts higher values. Where less is better that is no win to a reader, so the counts are left out.
+    let tally = |items: usize| {
         if about.lower_is_better {
             String::new()
         } else {
-            number.to_string()
+            count(items, "")
         }
     };
-    let interval = about.unit.interval(pair.lower, pair.upper, true);
     vec![
         label,
         mean(&pair.against),
         mean(&pair.arm),
         about.unit.difference(pair.diff),
-        interval,
+        about.unit.interval(pair.lower, pair.upper, true),
         tally(pair.wins),
         tally(pair.losses),
     ]
-}
-
-/// With no rule there is no decision, and still something to say of each score.
-pub fn without_rules(summary: &Summary) -> Banner {
-    let mut lines = Vec::new();
-    for track in summary.tracks.values() {
-        for pair in track
-            .numbers
-            .iter()
-            .flat_map(|numbers| &numbers.pairs)
-            .filter(|pair| track.metrics[&pair.metric].is_merit())
-        {
-            lines.push(finding(pair, track.metrics[&pair.metric].unit));
-        }
-    }
-    let headline = if summary.cost.is_some() {
-        "The plan has no ship rule, so nothing is decided."
-    } else {
-        "Nothing was planned beforehand, so nothing is decided."
-    };
-    Banner {
-        word: "MEASURED".into(),
-        tone: Tone::Plain,
-        headline: headline.into(),
-        blocks: vec![Block::List(lines)],
-    }
-}
-
-fn finding(pair: &Pair, unit: Unit) -> String {
-    let (
-        Pair {
-            arm, against, metric, ..
-        },
-        show,
-    ) = (pair, |value| unit.difference(value));
-    match pair.lower.zip(pair.upper) {
-        Some((lower, upper)) if lower > 0.0 || upper < 0.0 => {
-            let side = if lower > 0.0 { "higher" } else { "lower" };
-            format!(
-                "`{arm}` is {side} than `{against}` on `{metric}`: between {} and {}.",
-                show(lower),
-                show(upper)
-            )
-        }
-        Some((lower, upper)) => format!(
-            "No difference between `{arm}` and `{against}` was detected on `{metric}`, which does not show that there is none: it may be from {} to {}.",
-            show(lower),
-            show(upper)
-        ),
-        None => format!("`{arm}` against `{against}` on `{metric}`: the data give no interval."),
-    }
 }

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::plot::Plot;
+use crate::words::capitalised;
 
 #[derive(Serialize)]
 pub struct Page {
@@ -20,11 +21,12 @@ pub struct Banner {
     /// Such as SHIP or VOID. The word carries the meaning; colour only repeats it.
     pub word: String,
     pub tone: Tone,
+    /// The finding, in a sentence that needs no other part of the report.
     pub headline: String,
     pub blocks: Vec<Block>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Tone {
     Good,
@@ -37,6 +39,8 @@ pub enum Tone {
 pub struct Section {
     pub title: String,
     pub blocks: Vec<Block>,
+    /// The terminal leaves such a section out, so that its summary fits a screen.
+    pub is_detail: bool,
 }
 
 #[derive(Serialize)]
@@ -48,17 +52,18 @@ pub enum Block {
     Quote(String),
     /// A short name and its value on each line.
     Facts(Vec<(String, String)>),
-    /// A condition, whether it holds, and why.
+    /// A rule's condition, whether it passed, and why.
     Check {
-        holds: bool,
+        passed: bool,
         text: String,
         reason: String,
     },
     Table(Table),
-    /// Only HTML shows these.
+    /// Only HTML shows a plot.
     Plot(Plot),
+    /// Only HTML shows a tally. The other formats have its numbers in a table.
     Tally {
-        label: String,
+        comparison: Comparison,
         wins: usize,
         ties: usize,
         losses: usize,
@@ -71,6 +76,18 @@ pub struct Table {
     pub rows: Vec<Vec<String>>,
     /// So many columns hold names. The rest hold numbers, and are set to the right.
     pub names: usize,
+    /// For a table with wins and losses, what each row compares. HTML links those counts to their items.
+    pub comparisons: Vec<Comparison>,
+}
+
+/// Two arms on one metric, over a whole track or one stratum of it.
+#[derive(Clone, Serialize)]
+pub struct Comparison {
+    pub track: String,
+    pub arm: String,
+    pub against: String,
+    pub metric: String,
+    pub stratum: Option<String>,
 }
 
 impl Table {
@@ -79,6 +96,7 @@ impl Table {
             head: head.iter().map(|name| (*name).to_owned()).collect(),
             rows: rows.into_iter().collect(),
             names,
+            comparisons: Vec::new(),
         }
     }
 }
@@ -88,26 +106,58 @@ impl Section {
         Self {
             title: title.into(),
             blocks,
+            is_detail: false,
+        }
+    }
+
+    pub fn detail(title: impl Into<String>, blocks: Vec<Block>) -> Self {
+        Self {
+            is_detail: true,
+            ..Self::new(title, blocks)
         }
     }
 }
 
-/// Splits text into pieces that are code and pieces that are not. With an odd backtick in it, none is code.
-pub fn spans(text: &str) -> Vec<(bool, &str)> {
-    if text.matches('`').count() % 2 == 1 || text.contains("``") {
-        return vec![(false, text)];
-    }
-    text.split('`')
-        .enumerate()
-        .map(|(index, piece)| (index % 2 == 1, piece))
-        .collect()
+/// A piece of a line of text.
+#[derive(Debug, PartialEq)]
+pub enum Span<'a> {
+    Plain(&'a str),
+    Code(&'a str),
 }
 
+/// Splits text at its backticks. If they do not pair up, none of it is code.
+pub fn spans(text: &str) -> Vec<Span<'_>> {
+    if text.matches('`').count() % 2 == 1 || text.contains("``") {
+        return vec![Span::Plain(text)];
+    }
+    let span = |(index, piece)| {
+        if index % 2 == 1 {
+            Span::Code(piece)
+        } else {
+            Span::Plain(piece)
+        }
+    };
+    text.split('`').enumerate().map(span).collect()
+}
+
+/// The text with a capital first letter and a full stop.
 pub fn sentence(text: &str) -> String {
-    let mut chars = text.chars();
-    let first = chars.next().into_iter().flat_map(char::to_uppercase);
-    first
-        .chain(chars)
-        .chain((!text.ends_with(['.', '?', '…'])).then_some('.'))
-        .collect()
+    let mut sentence = capitalised(text);
+    if !sentence.ends_with(['.', '?', '…']) {
+        sentence.push('.');
+    }
+    sentence
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Span::{Code, Plain};
+    use super::*;
+
+    #[test]
+    fn only_backticks_that_pair_up_mark_code() {
+        assert_eq!(spans("a `b` c"), [Plain("a "), Code("b"), Plain(" c")]);
+        assert_eq!(spans("a `b` c`"), [Plain("a `b` c`")]);
+        assert_eq!(spans("a `` b"), [Plain("a `` b")]);
+    }
 }

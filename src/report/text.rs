@@ -3,10 +3,17 @@
 use anstyle::{AnsiColor, Style};
 use comfy_table::{CellAlignment, ContentArrangement, presets};
 
-use super::page::{Block, Page, Table, Tone};
+use super::page::{Block, Page, Span, Table, Tone, spans};
+use crate::words::shorten;
 
-const WIDTH: usize = 80;
-const BOLD: Style = Style::new().bold();
+pub(super) const WIDTH: usize = 80;
+pub(super) const BOLD: Style = Style::new().bold();
+
+/// A longer piece of code may be broken over lines.
+const LONGEST_UNBROKEN_CODE: usize = 60;
+
+/// Values are lined up after the names of their facts, unless a name is longer than this.
+const WIDEST_FACT_NAME: usize = 24;
 
 /// Text with nothing in it that a terminal would act on.
 pub fn printable(text: &str) -> String {
@@ -27,26 +34,11 @@ pub(super) fn one_line(text: &str) -> String {
     printable(text).replace(['\n', '\t'], " ")
 }
 
-/// `lead` opens the first line, and the others are indented as far.
-fn wrap(lead: &str, text: &str) -> String {
-    const GLUE: &str = "\u{a0}";
-    let indent = " ".repeat(textwrap::core::display_width(lead));
-    // A command stays on one line so that it can be copied, and a number stays with its unit.
-    let pieces = super::page::spans(text)
-        .into_iter()
-        .map(|(is_code, piece)| match is_code {
-            true if piece.len() < WIDTH - 20 => format!("`{}`", piece.replace(' ', GLUE)),
-            true => format!("`{piece}`"),
-            false => piece.replace(" pp", &format!("{GLUE}pp")),
-        });
-    let options = textwrap::Options::new(WIDTH)
-        .initial_indent(lead)
-        .subsequent_indent(&indent)
-        .word_splitter(textwrap::WordSplitter::NoHyphenation);
-    textwrap::fill(one_line(&pieces.collect::<String>()).trim(), options).replace(GLUE, " ") + "\n"
+pub(super) fn painted(style: Style, text: &str) -> String {
+    format!("{style}{text}{style:#}")
 }
 
-fn colour(tone: Tone) -> Style {
+pub(super) fn colour(tone: Tone) -> Style {
     match tone {
         Tone::Good => AnsiColor::Green.on_default().bold(),
         Tone::Wary => AnsiColor::Yellow.on_default().bold(),
@@ -55,29 +47,46 @@ fn colour(tone: Tone) -> Style {
     }
 }
 
+/// A paragraph. `lead` opens its first line, and the other lines are indented as far.
+pub(super) fn wrap(lead: &str, text: &str) -> String {
+    const NO_BREAK: &str = "\u{a0}";
+    // A command stays on one line so that it can be copied, and a number stays with its unit.
+    let pieces = spans(text).into_iter().map(|span| match span {
+        Span::Code(code) if code.len() < LONGEST_UNBROKEN_CODE => format!("`{}`", code.replace(' ', NO_BREAK)),
+        Span::Code(code) => format!("`{code}`"),
+        Span::Plain(text) => text.replace(" pp", &format!("{NO_BREAK}pp")),
+    });
+    let line = one_line(&pieces.collect::<String>());
+    let indent = " ".repeat(textwrap::core::display_width(lead));
+    fill(line.trim(), lead, &indent).replace(NO_BREAK, " ")
+}
+
+/// Breaks printable text into lines that fit. The first starts with `lead`, and the others with `indent`.
+pub(super) fn fill(text: &str, lead: &str, indent: &str) -> String {
+    let options = textwrap::Options::new(WIDTH)
+        .initial_indent(lead)
+        .subsequent_indent(indent)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::fill(text, options) + "\n"
+}
+
 pub fn render(page: &Page) -> String {
-    let mut out = wrap("", &format!("{}: {}", page.title, page.subtitle)).replacen(
-        &page.title,
-        &format!("{BOLD}{}{BOLD:#}", page.title),
-        1,
-    );
-    out.extend(
-        page.hypothesis
-            .iter()
-            .map(|hypothesis| wrap("Hypothesis: ", hypothesis)),
-    );
-    for banner in &page.banners {
-        let style = colour(banner.tone);
-        out += &format!(
-            "\n{}{}",
-            wrap(&format!("{style}{}{style:#}  ", banner.word), &banner.headline),
-            blocks(&banner.blocks, "  ")
-        );
+    let heading = wrap("", &format!("{}: {}", page.title, page.subtitle));
+    let mut out = heading.replacen(&page.title, &painted(BOLD, &page.title), 1);
+    if let Some(hypothesis) = &page.hypothesis {
+        out += &wrap("Hypothesis: ", hypothesis);
     }
-    for section in &page.sections {
+    for banner in &page.banners {
+        let word = painted(colour(banner.tone), &banner.word);
+        out += "\n";
+        out += &wrap(&format!("{word}  "), &banner.headline);
+        out += &blocks(&banner.blocks, "  ");
+    }
+    for section in page.sections.iter().filter(|section| !section.is_detail) {
         let body = blocks(&section.blocks, "  ");
         if !body.is_empty() {
-            out += &format!("\n{BOLD}{}{BOLD:#}\n{body}", wrap("", &section.title).trim_end());
+            let title = painted(BOLD, wrap("", &section.title).trim_end());
+            out += &format!("\n{title}\n{body}");
         }
     }
     out
@@ -90,38 +99,20 @@ pub fn blocks(blocks: &[Block], indent: &str) -> String {
             Block::Text(text) => out += &wrap(indent, text),
             Block::List(lines) => out.extend(lines.iter().map(|line| wrap(&format!("{indent}- "), line))),
             Block::Quote(text) => out += &wrap(&format!("{indent}  > "), text),
-            Block::Facts(facts) => {
-                let width = facts
-                    .iter()
-                    .map(|(name, _)| name.chars().count())
-                    .max()
-                    .unwrap_or_default()
-                    .min(24);
-                out.extend(facts.iter().map(|(name, value)| {
-                    wrap(
-                        &format!("{indent}{:width$}  ", crate::words::shorten(&one_line(name), 40)),
-                        value,
-                    )
-                }));
-            }
-            Block::Check { holds, text, reason } => {
-                let (word, style) = if *holds {
-                    ("holds", colour(Tone::Good))
+            Block::Facts(named) => out += &facts(named, indent),
+            Block::Check { passed, text, reason } => {
+                let mark = if *passed {
+                    painted(colour(Tone::Good), "✓")
                 } else {
-                    ("fails", colour(Tone::Wary))
+                    painted(colour(Tone::Wary), "✗")
                 };
-                out += &wrap(
-                    &format!("{indent}{style}{word}{style:#}  "),
-                    &format!("{text}: {reason}"),
-                );
+                out += &wrap(&format!("{indent}{mark} "), &format!("{text}: {reason}"));
             }
             Block::Table(rows) => {
-                out.extend((!out.is_empty()).then_some('\n'));
-                out.extend(
-                    table(rows, WIDTH - indent.len())
-                        .lines()
-                        .map(|line| format!("{indent}{line}\n")),
-                );
+                if !out.is_empty() {
+                    out += "\n";
+                }
+                out += &table(rows, indent);
             }
             Block::Plot(_) | Block::Tally { .. } => {}
         }
@@ -129,21 +120,32 @@ pub fn blocks(blocks: &[Block], indent: &str) -> String {
     out
 }
 
-fn table(table: &Table, width: usize) -> String {
+fn facts(facts: &[(String, String)], indent: &str) -> String {
+    let longest = facts.iter().map(|(name, _)| name.chars().count()).max();
+    let width = longest.unwrap_or_default().min(WIDEST_FACT_NAME);
+    let mut out = String::new();
+    for (name, value) in facts {
+        let name = shorten(&one_line(name), WIDTH / 2);
+        out += &wrap(&format!("{indent}{name:width$}  "), value);
+    }
+    out
+}
+
+fn table(table: &Table, indent: &str) -> String {
     let cells = |row: &Vec<String>| row.iter().map(|cell| one_line(cell)).collect::<Vec<_>>();
     let mut laid_out = comfy_table::Table::new();
     laid_out
         .load_style(presets::NOTHING)
         .set_content_arrangement(ContentArrangement::Dynamic)
-        .set_width(width as u16);
-    laid_out
+        .set_width((WIDTH - indent.len()) as u16)
         .set_header(cells(&table.head))
         .add_rows(table.rows.iter().map(cells));
     for (index, column) in laid_out.column_iter_mut().enumerate() {
-        column.set_padding((if index == 0 { 0 } else { 2 }, 0));
+        let gap = if index == 0 { 0 } else { 2 };
+        column.set_padding((gap, 0));
         if index >= table.names {
             column.set_cell_alignment(CellAlignment::Right);
         }
     }
-    laid_out.trim_fmt()
+    textwrap::indent(&(laid_out.trim_fmt() + "\n"), indent)
 }

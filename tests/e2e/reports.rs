@@ -169,3 +169,21 @@ fn the_html_report_loads_nothing_from_elsewhere_and_out_writes_what_is_printed()
     assert!(project.read("copy.html") == html && project.read("results/T/001/report.html") == html);
     project.bench("report T --run 7").exits(2).says("001");
 }
+
+#[test]
+fn every_format_leads_with_both_rates_the_difference_its_interval_and_the_items() {
+    let project = Project::new();
+    project.run(0);
+    let junit = project.bench("gate T --format junit").exits(0);
+    let reports = ["text", "markdown", "html"].map(|format| report(&project, format, 0));
+    // `new` gets all 12 sums right, and `old` gets 3.
+    let lead = regex::Regex::new(
+        r"new\S* got 100\.0% right, against 25\.0% for \S+: 75\.0 points better \(95% interval \d+\.\d to \d+\.\d\) on 12 items\.",
+    )
+    .unwrap();
+    for shown in reports.iter().chain([&junit]) {
+        let words: Vec<&str> = shown.stdout.split_whitespace().collect();
+        assert!(lead.is_match(&words.join(" ")), "{shown}");
+        assert!(!words.contains(&"holds"), "{shown}");
+    }
+}

@@ -20,7 +20,7 @@ use crate::diagnostic::Diagnostic;
 use crate::score::canonical;
 use crate::trial::{Fields, Item, Template};
 
-pub use certificate::{Certificate, Status};
+pub use certificate::{Certificate, StageResult, Status};
 pub use stage::Stage;
 
 /// Up to this many, the number of subsets of the candidates is still exact as a JSON number.

@@ -84,7 +84,9 @@ fn redundant_routes_are_one_set_and_each_is_sufficient() {
     );
     assert_eq!(found.stability[0].stable, Some(true));
     assert!(
-        found.claim.contains("The proposal depended jointly on `u` and `x`"),
+        found
+            .claim
+            .contains("Either `u` or `x` is enough to make the agent propose"),
         "{}",
         found.claim
     );

@@ -102,38 +102,48 @@ impl Finding {
             steps: search.steps,
             scope: String::new(),
         };
-        finding.scope = finding.in_words(search.plan.candidates.len());
+        finding.scope = format!("{} {}", finding.conclusion_in_words(), finding.limits_in_words());
         finding
     }
 
-    fn in_words(&self, candidates: usize) -> String {
+    /// The conclusion, and which candidates it rests on.
+    pub fn conclusion_in_words(&self) -> String {
         let verdict = match self.conclusion {
-            Conclusion::DependencyDetected => "The sources are dependent",
-            Conclusion::IndependentInScope => "The sources are independent within this scope",
-            Conclusion::Unresolved => "Whether the sources are independent is unresolved",
+            Conclusion::DependencyDetected => "The sources are not independent",
+            Conclusion::IndependentInScope => "The sources are independent, as far as this test can tell",
+            Conclusion::Unresolved => "The test could not tell whether the sources are independent",
         };
-        let why = match self.reason {
-            Reason::Decided if self.challenged => "every surviving candidate says so, also after a reserved challenge",
-            Reason::Decided => "every surviving candidate says so, but no valid challenge tested that",
-            Reason::Refuted => "the observations fit no candidate, so the true structure is not among them",
-            Reason::Equivalence => "no remaining safe action can tell the survivors apart",
-            Reason::Fidelity => "the actions that tell the survivors apart gave no observation with a valid receipt",
-            Reason::Budget => "the budget ran out while the survivors still disagreed",
-            Reason::Guardrail => "the guardrail rules out every action that tells the survivors apart",
+        let eliminated: usize = self.steps.iter().map(|step| step.eliminated.len()).sum();
+        let candidates = self.survivors.len() + eliminated;
+        let fitting = match self.survivors.as_slice() {
+            [] => "none fits".to_owned(),
+            [only] => format!("only `{only}` fits"),
+            several => format!("{} fit", listed(several)),
         };
-        let evidence = self
-            .steps
-            .iter()
-            .filter(|step| step.evidence().is_some())
-            .map(|step| &step.action);
-        format!(
-            "{verdict}: {why}. Surviving, of {candidates} candidates: {}. Evidence with a valid receipt: {}. \
-             Safe actions: {}. Never sent, as unsafe: {}. This speaks of those candidates and safe actions alone, \
-             trusts the seat's receipts, and holds for the system as it was tested, not for its past.",
-            listed(&self.survivors),
-            listed(evidence),
-            listed(&self.actions),
-            listed(&self.unsafe_actions),
-        )
+        format!("{verdict}: of the plan's {candidates} candidates for how they are wired, {fitting} what was observed.")
+    }
+
+    /// Why the test stopped, and how far its conclusion reaches.
+    pub fn limits_in_words(&self) -> String {
+        let ending = match self.reason {
+            Reason::Decided if self.challenged => "An action that was kept back to challenge this agreed with it.",
+            Reason::Decided => "There was no valid challenge: no further action put this conclusion to the test.",
+            Reason::Refuted => "So the true wiring is not among the candidates.",
+            Reason::Equivalence => "No safe action that is left can tell those candidates apart.",
+            Reason::Fidelity => {
+                "The actions that tell those candidates apart gave no observation with a valid receipt."
+            }
+            Reason::Budget => "The plan's `slots` ran out while those candidates still disagreed.",
+            Reason::Guardrail => "The plan's `guardrail` rules out every action that tells those candidates apart.",
+        };
+        let mut limits = format!(
+            "{ending} The result covers only the listed candidates and the safe actions ({}). It trusts the seat's \
+             receipts, and is about the system as it was tested, not its past.",
+            listed(&self.actions)
+        );
+        if !self.unsafe_actions.is_empty() {
+            limits += &format!(" Unsafe, and never sent: {}.", listed(&self.unsafe_actions));
+        }
+        limits
     }
 }
