@@ -116,6 +116,36 @@ impl Cells {
         against: usize,
         level: Level,
     ) -> Option<WithVoids<Paired>> {
+        self.compare(group, [arm, against], level, |estimator, both| {
+            estimator.paired(&both.control, &both.arm)
+        })
+    }
+
+    /// For a metric on which two replies to one item differ by at most `widest_gap`, which narrows the interval.
+    pub(super) fn paired_within(
+        &self,
+        widest_gap: f64,
+        group: Group<'_>,
+        arms: [usize; 2],
+        level: Level,
+    ) -> Option<WithVoids<Paired>> {
+        self.compare(group, arms, level, |estimator, both| {
+            estimator.paired_within(widest_gap, &both.control, &both.arm)
+        })
+    }
+
+    /// The mean of one arm's repeats of one item. None if all were void.
+    pub(super) fn value(&self, arm: usize, item: usize) -> Option<f64> {
+        Filled::new(self.by_arm[arm].as_deref()?, None).value(item)
+    }
+
+    fn compare(
+        &self,
+        group: Group<'_>,
+        [arm, against]: [usize; 2],
+        level: Level,
+        estimate: impl Fn(Estimator<'_>, &SideBySide) -> Option<Paired>,
+    ) -> Option<WithVoids<Paired>> {
         let arm = self.by_arm[arm].as_deref()?;
         let control = self.by_arm[against].as_deref()?;
         Some(self.over_voids(group, &[arm, control], |arms_voids, controls_voids| {
@@ -125,8 +155,7 @@ impl Cells {
                 Filled::new(control, controls_voids),
             );
             let clusters = group.sheet.clusters_of(&both.items);
-            self.estimator(group, clusters.as_deref(), level)
-                .paired(&both.control, &both.arm)
+            estimate(self.estimator(group, clusters.as_deref(), level), &both)
         }))
     }
 

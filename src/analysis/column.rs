@@ -1,10 +1,11 @@
 //! One metric's values on a sheet's items, and the estimator that goes with them.
 
 use super::cells::Cells;
+use super::confidence::Confidences;
 use super::sheet::{Group, Sheet};
 use super::voids::WithVoids;
-use crate::prereg::Measure;
-use crate::score::Scale;
+use crate::prereg::{Measure, Track};
+use crate::score::{Figure, Scale};
 use crate::stats::{ItemResult, Level, Mean, Paired};
 
 /// Where an analysis gets its values. Tracks are given by their places in the plan.
@@ -19,12 +20,43 @@ pub trait Measurements {
 pub enum Column {
     /// Every trial has a value, and an arm's figure is their mean.
     Averaged(Cells),
+    /// The same, where two replies to one item differ by at most `widest_gap`.
+    Loss { cells: Cells, widest_gap: f64 },
+    /// An AUROC or a risk, which is no mean of the trials' values.
+    Confidence(Confidences),
 }
 
 impl Column {
+    /// The column of one of a track's measures. `cells` gives the trials' values on any measure of that track.
+    pub fn new(track: &Track, measure: Measure, cells: impl Fn(Measure) -> Cells) -> Self {
+        let Measure::Score(metric) = measure else {
+            return Self::Averaged(cells(measure));
+        };
+        let name = &track.metrics.keys()[metric];
+        match track.metrics[metric].figure(name) {
+            Figure::Mean => Self::Averaged(cells(measure)),
+            Figure::MeanLoss { widest_gap } => Self::Loss {
+                cells: cells(measure),
+                widest_gap,
+            },
+            Figure::Confidence { statistic, positives } => {
+                let positives = track
+                    .measure(&positives)
+                    .expect("a checked plan has the metric that `of` names");
+                Self::Confidence(Confidences::new(
+                    statistic,
+                    &cells(measure),
+                    &cells(positives),
+                    &cells(Measure::NoAnswer),
+                ))
+            }
+        }
+    }
+
     pub fn scale(&self) -> Scale {
         match self {
-            Self::Averaged(cells) => cells.scale,
+            Self::Averaged(cells) | Self::Loss { cells, .. } => cells.scale,
+            Self::Confidence(confidences) => confidences.scale,
         }
     }
 
@@ -32,13 +64,15 @@ impl Column {
     pub fn is_reported(&self) -> bool {
         match self {
             Self::Averaged(cells) => cells.by_arm.iter().any(Option::is_some),
+            Self::Loss { .. } | Self::Confidence(_) => true,
         }
     }
 
     /// One arm's figure. None if the arm has none on this metric.
     pub fn mean(&self, group: Group<'_>, arm: usize, level: Level) -> Option<WithVoids<Mean>> {
         match self {
-            Self::Averaged(cells) => cells.mean(group, arm, level),
+            Self::Averaged(cells) | Self::Loss { cells, .. } => cells.mean(group, arm, level),
+            Self::Confidence(confidences) => Some(confidences.mean(group, arm, level)),
         }
     }
 
@@ -46,13 +80,25 @@ impl Column {
     pub fn paired(&self, group: Group<'_>, arm: usize, against: usize, level: Level) -> Option<WithVoids<Paired>> {
         match self {
             Self::Averaged(cells) => cells.paired(group, arm, against, level),
+            Self::Loss { cells, widest_gap } => cells.paired_within(*widest_gap, group, [arm, against], level),
+            Self::Confidence(confidences) => Some(confidences.paired(group, arm, against, level)),
         }
     }
 
     /// The items that both arms were measured on, each with the result that a pair's `wins` and `losses` count.
     pub fn item_results(&self, group: Group<'_>, arm: usize, against: usize) -> Vec<(usize, ItemResult)> {
         match self {
-            Self::Averaged(cells) => cells.item_results(group, arm, against),
+            Self::Averaged(cells) | Self::Loss { cells, .. } => cells.item_results(group, arm, against),
+            Self::Confidence(confidences) => confidences.item_results(group, arm, against),
+        }
+    }
+
+    /// The trials' confidences, if this is an AUROC or a risk.
+    pub(super) fn confidences(&self) -> Option<&Confidences> {
+        if let Self::Confidence(confidences) = self {
+            Some(confidences)
+        } else {
+            None
         }
     }
 }

@@ -56,8 +56,11 @@ fn measure(plan: &Plan, index: usize, sheet: &Sheet, measurements: &impl Measure
         ..TrackSummary::default()
     };
     for (name, measure) in track.measures() {
-        let column = measurements.column(index, measure);
         let scorer = track.metrics.get(name);
+        if !scorer.is_none_or(Scorer::is_reported) {
+            continue;
+        }
+        let column = measurements.column(index, measure);
         let about = Metric {
             unit: Unit::of(name, column.scale()),
             is_score: scorer.is_some(),

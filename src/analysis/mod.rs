@@ -8,6 +8,7 @@ mod advice;
 mod cells;
 mod column;
 mod condition;
+mod confidence;
 mod evaluation;
 mod of_run;
 mod reading;

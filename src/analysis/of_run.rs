@@ -29,7 +29,7 @@ impl Measurements for Run {
     }
 
     fn column(&self, track: usize, measure: Measure) -> Column {
-        Column::Averaged(cells(self, track, measure))
+        Column::new(&self.plan.tracks[track], measure, |measure| cells(self, track, measure))
     }
 }
 

@@ -4,7 +4,7 @@ use super::column::Column;
 use super::sheet::Group;
 use super::voids::{Estimate, Voids, WithVoids};
 use crate::prereg::{Bound, Condition, Rule, Stat};
-use crate::stats::{Level, Method, Paired};
+use crate::stats::{ConfidenceStatistic, Level, Method, Paired};
 
 /// A condition of a rule, with the values that it is read on.
 #[derive(Clone, Copy)]
@@ -35,6 +35,7 @@ pub(super) enum Absent {
     NotAsked,
     NotReported,
     UnboundedVoid,
+    TooFewItems(ConfidenceStatistic),
     NoRatio,
     NoInterval,
 }
@@ -86,7 +87,10 @@ impl Question<'_> {
             (Some(ends), _) => self.least_favourable(ends),
             (None, Voids::Unbounded) => Err(Absent::UnboundedVoid),
             (None, _) if self.group.items.is_empty() => Err(Absent::NotAsked),
-            (None, _) => Err(Absent::NotReported),
+            (None, _) => Err(match self.column.confidences() {
+                Some(confidences) => Absent::TooFewItems(confidences.statistic),
+                None => Absent::NotReported,
+            }),
         };
         Reading {
             value,
@@ -140,6 +144,12 @@ impl Absent {
             Self::NotAsked => "none of its items had been asked yet",
             Self::NotReported => "some trial did not report this metric",
             Self::UnboundedVoid => "a void on this metric could have been anything",
+            Self::TooFewItems(ConfidenceStatistic::Auroc) => {
+                "an AUROC needs at least two positives and two negatives in each arm"
+            }
+            Self::TooFewItems(ConfidenceStatistic::Risk { .. }) => {
+                "too few replies reached the `threshold` to give a risk"
+            }
             Self::NoRatio => "a ratio has no interval on so few items, or where the other arm's mean could be 0",
             Self::NoInterval => "one item or cluster, or values that do not vary, give no interval",
         }

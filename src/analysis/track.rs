@@ -64,6 +64,9 @@ pub struct ArmMean {
     /// Null, like `upper`, where the data give no interval.
     pub lower: Option<f64>,
     pub upper: Option<f64>,
+    /// The area under the precision-recall curve, as average precision. Only an `auroc` metric has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub auprc: Option<f64>,
     #[serde(skip)]
     pub method: Method,
 }
@@ -87,7 +90,7 @@ pub struct Pair {
     /// Two-sided. With voids, the least favourable.
     pub p: Option<f64>,
     pub method: Method,
-    /// Absent for a yes/no metric.
+    /// Absent for a yes/no metric, an `auroc` and a `risk`.
     #[serde(flatten)]
     pub ratio: Option<Ratio>,
 }
@@ -179,6 +182,9 @@ impl ArmMean {
             mean: measured.mean,
             lower: estimate.lower,
             upper: estimate.upper,
+            auprc: column
+                .confidences()
+                .and_then(|confidences| confidences.auprc(group, arm)),
             method: measured.method,
         })
     }
@@ -196,6 +202,7 @@ impl Pair {
         let measured = found.measured?;
         let diff = found.estimate(Estimate::of_diff);
         let ratio = found.estimate(Estimate::of_ratio);
+        let has_ratio = column.scale() != Scale::YesNo && column.confidences().is_none();
         Some(Self {
             arm: group.sheet.arms[arm].clone(),
             against: group.sheet.arms[against].clone(),
@@ -209,7 +216,7 @@ impl Pair {
             ties: measured.ties,
             p: found.p(),
             method: measured.method,
-            ratio: (column.scale() != Scale::YesNo).then_some(Ratio {
+            ratio: has_ratio.then_some(Ratio {
                 ratio: ratio.value,
                 ratio_lower: ratio.lower,
                 ratio_upper: ratio.upper,

@@ -1,6 +1,7 @@
 //! The preregistration: read once, checked once, and trusted as a [`Plan`] from then on.
 
 mod condition;
+mod confidence;
 mod definition;
 mod document;
 mod included;

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use serde_json::Value;
 
+use super::confidence;
 use super::included::Included;
 use super::written::Analysis;
 use super::{Budget, Rule, Track, Written};
@@ -109,6 +110,9 @@ impl Plan {
                     "repeats",
                 ]),
             );
+        }
+        if !design.is_paired() {
+            tracks.iter().try_for_each(confidence::refuse_outside_paired_design)?;
         }
         let mut rules: Vec<Rule> = Vec::new();
         for (name, written) in ship {

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::written::WrittenRule;
-use super::{Condition, Stat, Track};
+use super::{Condition, Stat, Track, confidence};
 use crate::design::Arm;
 use crate::diagnostic::Diagnostic;
 
@@ -86,6 +86,7 @@ impl Rule {
             let problem = format!("the track `{}` does not ask the arm `{arm}`", track.name);
             return Err(Diagnostic::new(problem, "add it to that track's `arms`"));
         }
+        confidence::check_condition(track, condition)?;
         condition.check_units(track.scale(measure))
     }
 }

@@ -2,9 +2,9 @@
 
 use indexmap::IndexMap;
 
-use super::Measure;
 use super::plan::check_name;
 use super::written::{Seeds, WrittenTrack};
+use super::{Measure, confidence};
 use crate::design::{Arm, OwnTrack};
 use crate::diagnostic::Diagnostic;
 use crate::endpoint::Endpoint;
@@ -169,7 +169,8 @@ impl Track {
                 "give the seat `output: json`",
             ));
         }
-        scorer.check()
+        scorer.check()?;
+        confidence::check_metric(self, name)
     }
 
     pub fn arm(&self, name: &str) -> Option<usize> {

@@ -93,7 +93,7 @@ impl Json {
 }
 
 /// The reply as JSON, or else its one fenced block. What lies between two blocks is never JSON, so they give nothing.
-fn parse(reply: &str) -> Option<Value> {
+pub(super) fn parse(reply: &str) -> Option<Value> {
     if let Ok(value) = serde_json::from_str(reply) {
         return Some(value);
     }

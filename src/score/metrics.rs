@@ -14,7 +14,7 @@ use crate::yaml::Node;
 pub const CORRECT: &str = "correct";
 
 /// The scorers that cannot be written as a bare name, since each has a key that must be given.
-const NEED_KEYS: [&str; 5] = ["regex", "tool", "tools", "command", "python"];
+const NEED_KEYS: [&str; 8] = ["regex", "tool", "tools", "command", "python", "loss", "auroc", "risk"];
 
 #[derive(Clone, Debug)]
 pub struct Scores(pub IndexMap<String, Scorer>);
@@ -71,8 +71,26 @@ impl<'de> Visitor<'de> for ShortOrLong {
                 "`score` names no metric; write, for example, score: exact",
             ));
         }
-        Ok(Scores(metrics))
+        with_companions(&metrics).map_err(A::Error::custom)
     }
+}
+
+/// The written metrics, each followed by any that it adds.
+fn with_companions(written: &IndexMap<String, Scorer>) -> Result<Scores, String> {
+    let mut metrics = IndexMap::new();
+    for (name, scorer) in written {
+        metrics.insert(name.clone(), scorer.clone());
+        let Some((added_name, added)) = scorer.companion(name) else {
+            continue;
+        };
+        if written.contains_key(&added_name) {
+            return Err(format!(
+                "`{name}` adds a metric called `{added_name}`, and that name is taken; rename one of the two"
+            ));
+        }
+        metrics.insert(added_name, added);
+    }
+    Ok(Scores(metrics))
 }
 
 impl JsonSchema for Scores {

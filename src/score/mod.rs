@@ -6,8 +6,10 @@
 
 pub mod causal;
 mod columns;
+mod confidence;
 mod json;
 mod judge;
+mod loss;
 mod metrics;
 mod program;
 mod read;
@@ -27,13 +29,14 @@ pub use json::canonical;
 pub use judge::{Canary, Judge};
 pub use metrics::{CORRECT, Scores};
 pub use scale::Scale;
-pub use scoring::{JudgePrompt, ScoringContext, Step};
+pub use scoring::{Figure, JudgePrompt, ScoringContext, Step};
 pub use text::Choice;
 pub use tools::{Tool, proposed};
 
 use crate::diagnostic::Diagnostic;
 use crate::endpoint::Endpoint;
 use crate::trial::{Item, Outcome, Reply, Request, Void};
+use confidence::Companion;
 use scoring::{Grader, Scoring};
 use seat::Seat;
 
@@ -64,6 +67,15 @@ pub enum Scorer {
     Python(program::Python),
     /// A judge says whether the reply is correct, or grades it on a scale.
     Judge(Judge),
+    /// The loss of the decision that the reply picks, given the answer. Lower is better.
+    Loss(loss::Loss),
+    /// How well a number in the reply ranks right replies, or positive items, above the rest.
+    Auroc(confidence::Auroc),
+    /// The error rate of the replies whose confidence reaches a threshold. It adds the metric `NAME_coverage`.
+    Risk(confidence::Risk),
+    /// The metrics that `auroc` and `risk` add to their track.
+    #[serde(skip)]
+    Companion(Companion),
     /// The scorers that the causal suites bring with them.
     #[serde(skip)]
     Causal(causal::Causal),
@@ -83,10 +95,48 @@ impl Scorer {
             Self::Command(scorer) => scorer,
             Self::Python(scorer) => scorer,
             Self::Judge(scorer) => scorer,
+            Self::Loss(scorer) => scorer,
+            Self::Auroc(scorer) => scorer,
+            Self::Risk(scorer) => scorer,
+            Self::Companion(scorer) => scorer,
             Self::Causal(scorer) => scorer,
         }
     }
 
+    /// `name` is that of this scorer's metric.
+    pub fn figure(&self, name: &str) -> Figure {
+        self.scoring().figure(name)
+    }
+
+    /// Whether a trial's value is the confidence that its reply states. That is no score, and need not be on the scale.
+    /// A trial with no answer stores 0, and is ranked below every number.
+    pub fn stores_confidence(&self) -> bool {
+        matches!(self, Self::Auroc(_) | Self::Risk(_))
+    }
+
+    /// Whether each reply gets 1 for a pass and 0 for a failure.
+    pub fn passes_or_fails_a_reply(&self) -> bool {
+        self.scale() == Scale::YesNo && !self.counts_faults()
+    }
+
+    /// Whether a summary has its numbers. The marks of an AUROC's positive items are stored, and say nothing of an arm.
+    pub fn is_reported(&self) -> bool {
+        !matches!(self, Self::Companion(Companion::Positive(_)))
+    }
+
+    /// The metric that this one, called `name`, adds to its track.
+    fn companion(&self, name: &str) -> Option<(String, Self)> {
+        let (name, companion) = if let Self::Auroc(auroc) = self {
+            auroc.companion(name)?
+        } else if let Self::Risk(risk) = self {
+            risk.companion(name)
+        } else {
+            return None;
+        };
+        Some((name, Self::Companion(companion)))
+    }
+
+    /// The values that an arm's figure can take.
     pub fn scale(&self) -> Scale {
         self.scoring().scale()
     }
@@ -106,9 +156,12 @@ impl Scorer {
         self.scoring().needs_json_reply()
     }
 
-    /// Whether it is a `choice` whose labels are the question file's distinct answers.
+    /// Whether it needs the question file's distinct answers: as the labels of a `choice`, or to check a `positive`.
     pub fn needs_default_choices(&self) -> bool {
-        matches!(self, Self::Choice(choice) if choice.choices.is_none())
+        matches!(
+            self,
+            Self::Choice(Choice { choices: None, .. }) | Self::Companion(Companion::Positive(_))
+        )
     }
 
     pub fn judge(&self) -> Option<&Judge> {

@@ -5,6 +5,7 @@ use super::seat::Seat;
 use crate::causal::LinkGraph;
 use crate::diagnostic::Diagnostic;
 use crate::endpoint::Endpoint;
+use crate::stats::ConfidenceStatistic;
 use crate::trial::{Item, Outcome, Reply, Request, Void};
 
 /// What a track's scorers know beyond one item.
@@ -66,6 +67,20 @@ impl Step {
     }
 }
 
+/// How the values of an arm's trials become the arm's figure.
+pub enum Figure {
+    Mean,
+    /// A mean, of values that differ by at most this much between two replies to one item.
+    MeanLoss {
+        widest_gap: f64,
+    },
+    /// The values are confidences, which should be high where the yes/no metric `positives` is 1.
+    Confidence {
+        statistic: ConfidenceStatistic,
+        positives: String,
+    },
+}
+
 /// One kind of scorer. The methods of the same names on [`Scorer`](super::Scorer) say what each is for.
 pub(super) trait Scoring {
     fn scale(&self) -> Scale;
@@ -76,6 +91,10 @@ pub(super) trait Scoring {
 
     fn score_of_no_answer(&self, _item: &Item) -> f64 {
         self.scale().limits().map_or(0.0, |(lowest, _)| lowest)
+    }
+
+    fn figure(&self, _name: &str) -> Figure {
+        Figure::Mean
     }
 
     fn counts_faults(&self) -> bool {

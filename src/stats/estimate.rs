@@ -168,6 +168,25 @@ impl Estimator<'_> {
         })
     }
 
+    /// As [`Self::paired`], where one item's two values are known to differ by at most `widest_gap`.
+    pub fn paired_within(self, widest_gap: f64, control: &[f64], arm: &[f64]) -> Option<Paired> {
+        let limits = Limits {
+            low: -widest_gap,
+            high: widest_gap,
+        };
+        // A void is filled with an end of the whole scale, which may be further off than its item allows.
+        let difference = |(arm, control): (&f64, &f64)| (arm - control).clamp(limits.low, limits.high);
+        let differences: Vec<f64> = arm.iter().zip(control).map(difference).collect();
+        let of_differences = Self {
+            values: Values::Between(limits),
+            ..self
+        };
+        Some(Paired {
+            ratio: self.ratio(control, arm, largest(control).max(largest(arm))),
+            ..of_differences.difference(&differences)?
+        })
+    }
+
     /// For a metric that gives each item's difference itself. There is no ratio.
     ///
     /// Here [`Values::Between`] holds the limits of a difference, and yes/no differences run from -1 to 1.

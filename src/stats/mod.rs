@@ -1,6 +1,7 @@
 //! Intervals, tests, power and seeded draws. Pure: the same values always give the same numbers.
 
 mod beta;
+mod confidence;
 mod draw;
 mod estimate;
 mod events;
@@ -19,6 +20,7 @@ mod units;
 mod unlimited;
 mod welch;
 
+pub use confidence::{ConfidenceStatistic, Prediction, average_precision};
 pub use draw::Draw;
 pub use estimate::{Estimator, ItemResult, Mean, Method, Methods, Paired, Values};
 pub use events::{Contrast, Event, Reduction};

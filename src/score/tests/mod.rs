@@ -1,6 +1,7 @@
 //! Tests of whole scorers, as a plan writes them. Each reader has its own table of cases beside it.
 
 mod any_text;
+mod decisions;
 mod graders;
 mod structured;
 mod text;
