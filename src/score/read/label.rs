@@ -167,8 +167,12 @@ fn ends_clause(after: &str) -> bool {
 /// Whether `after` opens with a lower-case word that would not follow a label.
 fn continues_phrase(after: &str) -> bool {
     let rest = after.trim_start_matches(is_space);
-    let word = rest.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-    word.starts_with(char::is_lowercase) && !WORDS_AFTER_A_LABEL.contains(&word)
+    // The end of the word is not searched for: in a script without spaces it may be a whole reply away.
+    let opens_with = |word: &&str| {
+        let after_word = rest.strip_prefix(word);
+        after_word.is_some_and(|after_word| !after_word.starts_with(char::is_alphabetic))
+    };
+    rest.starts_with(char::is_lowercase) && !WORDS_AFTER_A_LABEL.iter().any(opens_with)
 }
 
 fn ends_with_quantity(before: &str) -> bool {

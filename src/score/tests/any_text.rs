@@ -6,7 +6,7 @@ use proptest::test_runner::{Config, RngSeed};
 use super::*;
 
 /// Any bytes, mixed with the pieces that the readers look for, and letters whose case changes their length.
-fn odd_text() -> impl Strategy<Value = String> {
+pub(super) fn odd_text() -> impl Strategy<Value = String> {
     let pieces = [
         "VERDICT:",
         "SCORE: ",

@@ -3,6 +3,8 @@
 mod any_text;
 mod decisions;
 mod graders;
+mod long_replies;
+mod manual;
 mod structured;
 mod text;
 
