@@ -36,6 +36,8 @@ mod design;
 
 mod prereg;
 
+mod looks;
+
 mod journal;
 
 mod analysis;

@@ -11,15 +11,17 @@ pub struct Cells {
     pub by_arm: Vec<Option<Vec<Cell>>>,
 }
 
-/// The repeats of one item and arm. It is empty if the arm was not asked the item.
+/// The repeats of one item and arm. It is empty if a table has no row for them.
 #[derive(Clone, Copy, Default)]
 pub struct Cell {
     sum: f64,
     measured: u32,
     voids: u32,
+    /// Calls that were stopped for overrunning, and so never said what they had used.
+    overruns: u32,
 }
 
-/// One arm's cells, and the value that its voids are taken to have. With None they are left out.
+/// One arm's cells, and the value that its voids and overruns are taken to have. With None they are left out.
 #[derive(Clone, Copy)]
 struct Filled<'a> {
     cells: &'a [Cell],
@@ -44,12 +46,17 @@ impl Cell {
         }
     }
 
+    /// A call that was stopped before it reported this amount, which is 0 or more.
+    pub fn add_overrun(&mut self) {
+        self.overruns += 1;
+    }
+
     pub fn is_empty(self) -> bool {
         self.trials() == 0
     }
 
     fn trials(self) -> u32 {
-        self.measured + self.voids
+        self.measured + self.voids + self.overruns
     }
 }
 
@@ -72,7 +79,7 @@ impl<'a> Filled<'a> {
     fn value(self, item: usize) -> Option<f64> {
         let cell = self.cells[item];
         let (sum, trials) = match self.void_as {
-            Some(value) => (cell.sum + value * f64::from(cell.voids), cell.trials()),
+            Some(value) => (cell.sum + value * f64::from(cell.voids + cell.overruns), cell.trials()),
             None => (cell.sum, cell.measured),
         };
         (trials > 0).then(|| sum / f64::from(trials))
@@ -176,14 +183,8 @@ impl Cells {
 
     pub(super) fn estimator<'a>(&self, group: Group<'_>, clusters: Option<&'a [u32]>, level: Level) -> Estimator<'a> {
         let has_repeats = |cells: &Vec<Cell>| group.items.iter().any(|&item| cells[item].trials() > 1);
-        let values = match self.scale {
-            Scale::YesNo if self.by_arm.iter().flatten().any(has_repeats) => Values::RepeatedYesNo,
-            Scale::YesNo => Values::YesNo,
-            Scale::Between(low, high) => Values::Between(Limits { low, high }),
-            Scale::Unbounded => Values::Unlimited,
-        };
         Estimator {
-            values,
+            values: values_on(self.scale, self.by_arm.iter().flatten().any(has_repeats)),
             clusters,
             methods: group.sheet.methods,
             level,
@@ -203,19 +204,40 @@ impl Cells {
                 highest: compute(Some(high), Some(low))?,
             })
         };
-        let mut asked_of_all = group
-            .items
-            .iter()
-            .filter(|&&item| arms.iter().all(|cells| !cells[item].is_empty()));
-        let has_voids = asked_of_all.any(|&item| arms.iter().any(|cells| cells[item].voids > 0));
-        let voids = if has_voids {
+        let any = |cells: &[Cell], count: fn(Cell) -> u32| group.items.iter().any(|&item| count(cells[item]) > 0);
+        let overran = |place: usize| arms.get(place).is_some_and(|cells| any(cells, |cell| cell.overruns));
+        let voids = if arms.iter().any(|cells| any(cells, |cell| cell.voids)) {
             self.scale.limits().and_then(filled).unwrap_or(Voids::Unbounded)
         } else {
-            Voids::None
+            match [overran(0), overran(1)] {
+                [false, false] => Voids::None,
+                [true, false] => Voids::Overruns {
+                    lowest: compute(Some(0.0), None),
+                    highest: None,
+                },
+                [false, true] => Voids::Overruns {
+                    lowest: None,
+                    highest: compute(None, Some(0.0)),
+                },
+                [true, true] => Voids::Overruns {
+                    lowest: None,
+                    highest: None,
+                },
+            }
         };
         WithVoids {
             measured: compute(None, None),
             voids,
         }
+    }
+}
+
+/// What an item's value can be, once its repeats are averaged.
+pub(super) fn values_on(scale: Scale, has_repeats: bool) -> Values {
+    match scale {
+        Scale::YesNo if has_repeats => Values::RepeatedYesNo,
+        Scale::YesNo => Values::YesNo,
+        Scale::Between(low, high) => Values::Between(Limits { low, high }),
+        Scale::Unbounded => Values::Unlimited,
     }
 }

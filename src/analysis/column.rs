@@ -4,6 +4,7 @@ use super::cells::Cells;
 use super::confidence::Confidences;
 use super::sheet::{Group, Sheet};
 use super::voids::WithVoids;
+use crate::looks::Looks;
 use crate::prereg::{Measure, Track};
 use crate::score::{Figure, Scale};
 use crate::stats::{ItemResult, Level, Mean, Paired};
@@ -14,6 +15,9 @@ pub trait Measurements {
 
     /// Columns are made one at a time, as a large run's are large.
     fn column(&self, track: usize, measure: Measure) -> Column;
+
+    /// None unless the values are those of a run that may stop early.
+    fn looks(&self) -> Option<&Looks>;
 }
 
 /// Each way of estimating a metric is a variant. Tables, rules and looks read a metric only through the methods below.
@@ -70,6 +74,7 @@ impl Column {
 
     /// One arm's figure. None if the arm has none on this metric.
     pub fn mean(&self, group: Group<'_>, arm: usize, level: Level) -> Option<WithVoids<Mean>> {
+        let group = group.asked_of(&[arm]);
         match self {
             Self::Averaged(cells) | Self::Loss { cells, .. } => cells.mean(group, arm, level),
             Self::Confidence(confidences) => Some(confidences.mean(group, arm, level)),
@@ -78,6 +83,7 @@ impl Column {
 
     /// `arm` minus `against`. None if the two cannot be compared on this metric.
     pub fn paired(&self, group: Group<'_>, arm: usize, against: usize, level: Level) -> Option<WithVoids<Paired>> {
+        let group = group.asked_of(&[arm, against]);
         match self {
             Self::Averaged(cells) => cells.paired(group, arm, against, level),
             Self::Loss { cells, widest_gap } => cells.paired_within(*widest_gap, group, [arm, against], level),
@@ -87,9 +93,19 @@ impl Column {
 
     /// The items that both arms were measured on, each with the result that a pair's `wins` and `losses` count.
     pub fn item_results(&self, group: Group<'_>, arm: usize, against: usize) -> Vec<(usize, ItemResult)> {
+        let group = group.asked_of(&[arm, against]);
         match self {
             Self::Averaged(cells) | Self::Loss { cells, .. } => cells.item_results(group, arm, against),
             Self::Confidence(confidences) => confidences.item_results(group, arm, against),
+        }
+    }
+
+    /// The trials' values, if an arm's figure is their mean.
+    pub(super) fn cells(&self) -> Option<&Cells> {
+        if let Self::Averaged(cells) | Self::Loss { cells, .. } = self {
+            Some(cells)
+        } else {
+            None
         }
     }
 

@@ -3,12 +3,14 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::Unit;
+use super::at_look::AtLook;
 use super::column::Measurements;
 use super::rules::{RuleSummary, Silence};
 use super::sheet::Sheet;
 use super::track::{Metric, TrackSummary};
+use crate::looks::Looks;
 use crate::notice::AnalysisNotice;
-use crate::prereg::{Bound, Plan, Track};
+use crate::prereg::{Bound, Plan, Rule, Track};
 use crate::score::Scorer;
 use crate::stats::{Level, Look};
 
@@ -16,6 +18,8 @@ use crate::stats::{Level, Look};
 const ENOUGH_CLUSTERS: usize = 40;
 
 pub struct Evaluation {
+    /// The level of the tracks' intervals: the plan's, or that of the last look that was taken.
+    pub level: Level,
     /// Only what the scores say is filled in.
     pub tracks: IndexMap<String, TrackSummary>,
     pub rules: IndexMap<String, RuleSummary>,
@@ -23,7 +27,12 @@ pub struct Evaluation {
 }
 
 impl Evaluation {
-    pub fn of(plan: &Plan, measurements: &impl Measurements) -> Self {
+    pub fn of(plan: &Plan, all: &impl Measurements) -> Self {
+        let look = all.looks().map_or(Look::ONLY, Looks::current);
+        let level = look.level(plan.analysis.level);
+        let measurements = AtLook { all, look };
+        let decided_early = |rule: usize| all.looks()?.decided(rule);
+
         let mut tracks = IndexMap::new();
         let mut notices = Vec::new();
         if plan.analysis.approximate {
@@ -31,18 +40,31 @@ impl Evaluation {
         }
         for (index, track) in plan.tracks.iter().enumerate() {
             let sheet = measurements.sheet(index);
-            let numbers = measure(plan, index, &sheet, measurements, plan.analysis.level);
-            tracks.insert(track.name.clone(), numbers);
-            notices.extend(silence_notices(track, Silence::of(measurements, index)));
-            notices.extend(few_clusters(plan, track, &sheet));
+            tracks.insert(track.name.clone(), measure(plan, index, &sheet, &measurements, level));
+            notices.extend(silence_notices(track, Silence::of(&measurements, index)));
+            for (index, rule) in plan.rules.iter().enumerate() {
+                // An early look ships nothing on few clusters.
+                if decided_early(index).is_none() {
+                    notices.extend(few_clusters(rule, track, &sheet));
+                }
+            }
         }
-        let rules = plan.rules.iter().map(|rule| {
-            let summary = RuleSummary::at_look(plan, rule, measurements, Look::ONLY);
-            (rule.name.clone(), summary)
-        });
+
+        let mut rules = IndexMap::new();
+        for (index, rule) in plan.rules.iter().enumerate() {
+            let summary = match decided_early(index) {
+                Some(decided) => {
+                    let look = decided.look;
+                    RuleSummary::as_decided(plan, rule, &AtLook { all, look }, decided)
+                }
+                None => RuleSummary::at_look(plan, rule, &measurements, look),
+            };
+            rules.insert(rule.name.clone(), summary);
+        }
         Self {
+            level,
             tracks,
-            rules: rules.collect(),
+            rules,
             notices,
         }
     }
@@ -53,6 +75,7 @@ fn measure(plan: &Plan, index: usize, sheet: &Sheet, measurements: &impl Measure
     let pairs = pairs(plan, track);
     let mut summary = TrackSummary {
         n: sheet.whole().items.len(),
+        planned: measurements.looks().is_some().then_some(sheet.whole().planned),
         ..TrackSummary::default()
     };
     for (name, measure) in track.measures() {
@@ -97,22 +120,15 @@ fn silence_notices(track: &Track, silence: Silence) -> Vec<AnalysisNotice> {
     }
 }
 
-/// A warning for each rule that has a bound on few of this track's clusters.
-pub fn few_clusters(plan: &Plan, track: &Track, sheet: &Sheet) -> Vec<AnalysisNotice> {
-    let mut notices = Vec::new();
-    for rule in &plan.rules {
-        let on_track = rule.when.iter().filter(|condition| condition.track == track.name);
-        let bounds = on_track.filter(|condition| condition.stat.bound() != Bound::Estimate);
-        let groups =
-            bounds.flat_map(|condition| sheet.groups().filter(|group| condition.stratum.covers(group.stratum)));
-        let fewest = groups.filter_map(|group| group.clusters()).min();
-        if let Some(clusters) = fewest.filter(|&clusters| clusters < ENOUGH_CLUSTERS) {
-            notices.push(AnalysisNotice::FewClusters {
-                rule: rule.name.clone(),
-                track: track.name.clone(),
-                clusters,
-            });
-        }
-    }
-    notices
+/// A warning if the rule has a bound on few of this track's clusters.
+pub fn few_clusters(rule: &Rule, track: &Track, sheet: &Sheet) -> Option<AnalysisNotice> {
+    let on_track = rule.when.iter().filter(|condition| condition.track == track.name);
+    let bounds = on_track.filter(|condition| condition.stat.bound() != Bound::Estimate);
+    let groups = bounds.flat_map(|condition| sheet.groups().filter(|group| group.is_under(&condition.stratum)));
+    let clusters = groups.filter_map(|group| group.clusters()).min()?;
+    (clusters < ENOUGH_CLUSTERS).then(|| AnalysisNotice::FewClusters {
+        rule: rule.name.clone(),
+        track: track.name.clone(),
+        clusters,
+    })
 }

@@ -2,15 +2,18 @@
 //!
 //! A [`Sheet`] says how a track's items are grouped, and a [`Column`] holds one metric's values for those items.
 //! [`Measurements`] hands out both. From them come a [`TrackSummary`] for each track and a [`RuleSummary`] for each
-//! rule. Only `of_run` knows how a journal keeps its scores.
+//! rule, or at an early look a ruling. An [`Outlook`] says beforehand how likely a condition is to be met.
+//! Only `of_run` knows how a journal keeps its scores.
 
 mod advice;
+mod at_look;
 mod cells;
 mod column;
 mod condition;
 mod confidence;
 mod evaluation;
 mod of_run;
+mod outlook;
 mod reading;
 mod rules;
 mod sheet;
@@ -21,11 +24,12 @@ mod track;
 mod units;
 mod voids;
 
+pub use at_look::take_look;
 pub use cells::{Cell, Cells};
 pub use column::{Column, Measurements};
 pub use condition::ConditionSummary;
 pub use evaluation::{Evaluation, few_clusters};
-pub use of_run::methods;
+pub use outlook::{DISCORDANCE, Grounds, NoFigure, Outlook};
 pub use rules::{Decision, RuleSummary};
 pub use sheet::Sheet;
 pub use track::{ArmMean, Metric, Numbers, Pair, TrackSummary};

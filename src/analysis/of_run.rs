@@ -4,17 +4,8 @@ use super::cells::{Cell, Cells};
 use super::column::{Column, Measurements};
 use super::sheet::Sheet;
 use crate::journal::{AnswerState, Run, Trial};
-use crate::prereg::{Measure, Plan, Snapshot};
-use crate::stats::Methods;
-
-/// A seal of the first release keeps that release's methods, so that its numbers and decisions never change.
-pub fn methods(plan: &Plan, snapshot: &Snapshot) -> Methods {
-    if plan.analysis.approximate || snapshot.is_first_release() {
-        Methods::Released
-    } else {
-        Methods::Current
-    }
-}
+use crate::looks::Looks;
+use crate::prereg::Measure;
 
 impl Measurements for Run {
     fn sheet(&self, track: usize) -> Sheet {
@@ -24,8 +15,11 @@ impl Measurements for Run {
             let stratum = item.and_then(|item| item.stratum);
             (cluster, stratum.map(|stratum| &state.strata[stratum as usize]))
         });
-        let arms = self.plan.tracks[track].arms.iter().map(|arm| arm.name.clone());
-        Sheet::new(arms.collect(), methods(&self.plan, &self.stored.snapshot), groups)
+        Sheet::of_track(&self.plan, &self.stored.snapshot, &self.plan.tracks[track], groups)
+    }
+
+    fn looks(&self) -> Option<&Looks> {
+        None
     }
 
     fn column(&self, track: usize, measure: Measure) -> Column {

@@ -3,7 +3,7 @@
 use super::column::Column;
 use super::sheet::Group;
 use super::voids::{Estimate, Voids, WithVoids};
-use crate::prereg::{Bound, Condition, Rule, Stat};
+use crate::prereg::{Bound, Condition, Op, Rule, Stat};
 use crate::stats::{ConfidenceStatistic, Level, Method, Paired};
 
 /// A condition of a rule, with the values that it is read on.
@@ -35,6 +35,7 @@ pub(super) enum Absent {
     NotAsked,
     NotReported,
     UnboundedVoid,
+    Overrun,
     TooFewItems(ConfidenceStatistic),
     NoRatio,
     NoInterval,
@@ -64,7 +65,7 @@ impl Question<'_> {
             return Reading::NOT_REPORTED;
         };
         Reading {
-            method: found.ends().map(|[lowest, _]| lowest.method),
+            method: found.any().map(|found| found.method),
             ..self.reading(&found, Estimate::of_mean)
         }
     }
@@ -75,7 +76,7 @@ impl Question<'_> {
             return Reading::NOT_REPORTED;
         };
         Reading {
-            method: found.ends().map(|[lowest, _]| lowest.method),
+            method: found.any().map(|found| found.method),
             paired: found.measured,
             ..self.reading(&found, of)
         }
@@ -86,6 +87,9 @@ impl Question<'_> {
         let value = match (ends, &found.voids) {
             (Some(ends), _) => self.least_favourable(ends),
             (None, Voids::Unbounded) => Err(Absent::UnboundedVoid),
+            (None, Voids::Overruns { lowest, highest }) => {
+                self.despite_overruns(lowest.as_ref().map(&of), highest.as_ref().map(&of))
+            }
             (None, _) if self.group.items.is_empty() => Err(Absent::NotAsked),
             (None, _) => Err(match self.column.confidences() {
                 Some(confidences) => Absent::TooFewItems(confidences.statistic),
@@ -100,6 +104,18 @@ impl Question<'_> {
             method: None,
             paired: None,
         }
+    }
+
+    /// A condition can be read if the one end that is known is the one that works against it.
+    fn despite_overruns(self, lowest: Option<Estimate>, highest: Option<Estimate>) -> Result<f64, Absent> {
+        // The count of losses is highest when the arm is at its lowest.
+        let rises_with_the_arm = self.condition.stat != Stat::Losses;
+        let worst = match (self.condition.op, rises_with_the_arm) {
+            (Op::Above | Op::AtLeast, true) | (Op::Below | Op::AtMost, false) => lowest,
+            (Op::Above | Op::AtLeast, false) | (Op::Below | Op::AtMost, true) => highest,
+            (Op::Equal, _) => None,
+        };
+        self.least_favourable([worst.ok_or(Absent::Overrun)?; 2])
     }
 
     fn least_favourable(self, ends: [Estimate; 2]) -> Result<f64, Absent> {
@@ -144,6 +160,7 @@ impl Absent {
             Self::NotAsked => "none of its items had been asked yet",
             Self::NotReported => "some trial did not report this metric",
             Self::UnboundedVoid => "a void on this metric could have been anything",
+            Self::Overrun => "a call that overran `per_item.time` never said what it used, which could be any amount",
             Self::TooFewItems(ConfidenceStatistic::Auroc) => {
                 "an AUROC needs at least two positives and two negatives in each arm"
             }

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::column::Measurements;
 use super::condition::ConditionSummary;
+use crate::looks::Decided;
 use crate::prereg::{Condition, Measure, Plan, Rule};
 use crate::stats::{Level, Look};
 use crate::words::Prose;
@@ -76,7 +77,7 @@ impl RuleSummary {
         } else if look.is_last() || conditions.iter().any(|condition| condition.standing.is_lost()) {
             Decision::Hold
         } else {
-            return Self::undecided(plan, rule);
+            Decision::Undecided
         };
         Self {
             outcome,
@@ -85,6 +86,14 @@ impl RuleSummary {
             reason: reason(rule, &conditions, outage, look).into(),
             conditions,
             ..Self::undecided(plan, rule)
+        }
+    }
+
+    /// A rule that an early look decided. That ruling stands, even if a void of that look has been filled in since.
+    pub(super) fn as_decided(plan: &Plan, rule: &Rule, measurements: &impl Measurements, decided: Decided) -> Self {
+        Self {
+            outcome: if decided.ships { Decision::Ship } else { Decision::Hold },
+            ..Self::at_look(plan, rule, measurements, decided.look)
         }
     }
 }

@@ -4,20 +4,31 @@ use std::hash::Hash;
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::prereg::Stratum;
-use crate::stats::Methods;
+use crate::looks::Looks;
+use crate::prereg::{Plan, Snapshot, Stratum, Track};
+use crate::stats::{Look, Methods};
 use crate::trial::stratum_key;
 
 /// The items that are analysed, numbered from 0.
 pub struct Sheet {
     pub arms: Vec<String>,
     pub methods: Methods,
-    /// Each item's cluster.
-    clusters: Option<Vec<u32>>,
+    /// Each item's cluster, up to the last item that has one.
+    clusters: Vec<Option<u32>>,
+    /// Whether every item that is analysed has a cluster.
+    has_clusters: bool,
+    /// None unless the run has several looks.
+    reach: Option<Reach>,
     whole: Members,
     strata: IndexMap<String, Members>,
     /// Whether `Billing` and `billing` are one stratum. Under the first release's seals they are two.
     joins_spellings: bool,
+}
+
+/// Which items each arm was asked, where an arm may have left after an early look.
+struct Reach {
+    look_of_item: Vec<u8>,
+    last_look_of_arm: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -52,20 +63,75 @@ impl Sheet {
         for (item, (cluster, stratum)) in items.into_iter().enumerate() {
             whole.add(item);
             if let Some(cluster) = cluster {
-                clusters.push(known_clusters.insert_full(cluster).0 as u32);
+                clusters.resize(item, None);
+                clusters.push(Some(known_clusters.insert_full(cluster).0 as u32));
             }
             if let Some(stratum) = stratum {
                 strata.entry(stratum.as_ref().to_owned()).or_default().add(item);
             }
         }
-        let all_have_clusters = !clusters.is_empty() && clusters.len() == whole.items.len();
         Self {
             arms,
             methods,
-            clusters: all_have_clusters.then_some(clusters),
+            has_clusters: whole.all_have(&clusters),
+            clusters,
+            reach: None,
             whole,
             strata,
             joins_spellings: false,
+        }
+    }
+
+    /// A seal of the first release keeps that release's methods and strata, so that its numbers never change.
+    pub fn of_track<C: Hash + Eq, S: AsRef<str>>(
+        plan: &Plan,
+        snapshot: &Snapshot,
+        track: &Track,
+        items: impl IntoIterator<Item = (Option<C>, Option<S>)>,
+    ) -> Self {
+        let arms = track.arms.iter().map(|arm| arm.name.clone()).collect();
+        if snapshot.is_first_release() {
+            return Self::new(arms, Methods::Released, items);
+        }
+        let methods = if plan.analysis.approximate {
+            Methods::Released
+        } else {
+            Methods::Current
+        };
+        Self::new(arms, methods, items).with_spellings_joined()
+    }
+
+    /// Keeps the items that some arm had been asked by `look`, in the order of their looks.
+    #[must_use]
+    pub fn at_look(mut self, looks: &Looks, track: usize, look: Look) -> Self {
+        let schedule = looks.schedule(track);
+        let reach = Reach {
+            look_of_item: schedule.look_of_item.clone(),
+            last_look_of_arm: looks.last_look_of_arms(track).to_vec(),
+        };
+        let last_of_any_arm = reach.last_look_of_arm.iter().copied().max().unwrap_or_default();
+        for members in self.strata.values_mut().chain([&mut self.whole]) {
+            members
+                .items
+                .retain(|&item| reach.look_of(item) <= look.number.min(last_of_any_arm));
+            members.items.sort_by_key(|&item| reach.look_of(item));
+        }
+        self.plan_strata(&schedule.strata);
+        self.has_clusters = self.whole.all_have(&self.clusters);
+        self.reach = Some(reach);
+        self
+    }
+
+    /// Sets how many items each stratum will have in the end, and adds the strata of which none has been asked.
+    fn plan_strata(&mut self, planned: &IndexMap<String, usize>) {
+        let mut name_by_key = IndexMap::new();
+        for (name, members) in &mut self.strata {
+            name_by_key.insert(stratum_key(name), name.clone());
+            members.planned = 0;
+        }
+        for (spelling, items) in planned {
+            let name = name_by_key.entry(stratum_key(spelling)).or_insert(spelling.clone());
+            self.strata.entry(name.clone()).or_default().planned += items;
         }
     }
 
@@ -108,8 +174,10 @@ impl Sheet {
 
     /// The cluster of each of `items`, if the track has clusters.
     pub fn clusters_of(&self, items: &[usize]) -> Option<Vec<u32>> {
-        let clusters = self.clusters.as_ref()?;
-        Some(items.iter().map(|&item| clusters[item]).collect())
+        if !self.has_clusters {
+            return None;
+        }
+        items.iter().map(|&item| self.clusters[item]).collect()
     }
 
     fn group<'a>(&'a self, stratum: Option<&'a String>, members: &'a Members) -> Group<'a> {
@@ -127,9 +195,36 @@ impl Members {
         self.items.push(item);
         self.planned += 1;
     }
+
+    fn all_have(&self, clusters: &[Option<u32>]) -> bool {
+        let has_cluster = |&item: &usize| clusters.get(item).is_some_and(Option::is_some);
+        !self.items.is_empty() && self.items.iter().all(has_cluster)
+    }
+}
+
+impl Reach {
+    fn look_of(&self, item: usize) -> usize {
+        self.look_of_item[item].into()
+    }
 }
 
 impl Group<'_> {
+    /// Those of its items that all of these arms were asked.
+    #[must_use]
+    pub fn asked_of(self, arms: &[usize]) -> Self {
+        let Some(reach) = &self.sheet.reach else {
+            return self;
+        };
+        let was_asked = |&item: &usize| {
+            arms.iter()
+                .all(|&arm| reach.look_of(item) <= reach.last_look_of_arm[arm])
+        };
+        Self {
+            items: &self.items[..self.items.partition_point(was_asked)],
+            ..self
+        }
+    }
+
     /// Whether a condition on `stratum` applies to this group.
     pub fn is_under(self, stratum: &Stratum) -> bool {
         match stratum {

@@ -13,8 +13,11 @@ use crate::stats::{Level, Method};
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct TrackSummary {
-    /// Items.
+    /// Items. With looks, those that some arm was asked.
     pub n: usize,
+    /// The items that a run to the last look would ask. Absent unless the plan has several looks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub planned: Option<usize>,
     /// How many confirmatory runs its items have given. Absent unless they are held out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub held_out_uses: Option<usize>,
@@ -132,7 +135,9 @@ impl TrackSummary {
             return;
         }
         self.metrics.insert(name.to_owned(), about);
-        for group in sheet.groups() {
+        // A run that stopped early may have asked no item of a small stratum.
+        let has_numbers = |group: &Group<'_>| group.stratum.is_none() || !group.items.is_empty();
+        for group in sheet.groups().filter(has_numbers) {
             let numbers = self.numbers_of(group);
             for (index, arm) in sheet.arms.iter().enumerate() {
                 let means = numbers.arms.entry(arm.clone()).or_default();

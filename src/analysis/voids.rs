@@ -25,6 +25,12 @@ pub enum Voids<T> {
     },
     /// A void could have been anything, as on a metric with no limits.
     Unbounded,
+    /// Calls were stopped before they reported a cost, which was 0 or more. So the statistic has a lowest value if only
+    /// the arm's calls were stopped, and a highest if only the other arm's were.
+    Overruns {
+        lowest: Option<T>,
+        highest: Option<T>,
+    },
 }
 
 impl<T> WithVoids<T> {
@@ -33,8 +39,13 @@ impl<T> WithVoids<T> {
         match &self.voids {
             Voids::None => self.measured.as_ref().map(|measured| [measured, measured]),
             Voids::Filled { lowest, highest } => Some([lowest, highest]),
-            Voids::Unbounded => None,
+            Voids::Unbounded | Voids::Overruns { .. } => None,
         }
+    }
+
+    /// The measured statistic, or one with the voids filled in if nothing was measured.
+    pub fn any(&self) -> Option<&T> {
+        self.measured.as_ref().or(self.ends().map(|[lowest, _]| lowest))
     }
 
     /// The measured value, with an interval that is right however the voids would have scored.

@@ -1,4 +1,4 @@
-//! Notices about a run's scores and the intervals that are computed from them.
+//! Notices about a run's scores and their intervals, and what `check` foresees of them.
 
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +23,17 @@ pub enum AnalysisNotice {
         clusters: usize,
     },
     ApproximateIntervals,
+    /// No outcome could meet a condition.
+    CannotShip {
+        rule: String,
+        condition: String,
+        why: String,
+    },
+    /// Both amounts come with their unit, which is calls or dollars.
+    BudgetTooSmall {
+        allowed: String,
+        needed: String,
+    },
 }
 
 impl Wording for AnalysisNotice {
@@ -43,6 +54,12 @@ impl Wording for AnalysisNotice {
                  occasional cluster can ship unnoticed, so add clusters if you can",
                 count(*clusters, "cluster|s")
             ),
+            Self::CannotShip { rule, condition, why } => {
+                format!("the rule `{rule}` can never ship: no outcome meets `{condition}`, as {why}")
+            }
+            Self::BudgetTooSmall { allowed, needed } => {
+                format!("the budget allows {allowed}, and the run needs {needed}")
+            }
             Self::ApproximateIntervals => "`approximate` is on, so grades, repeats, clusters and costs get plain t \
                  intervals: on few or skewed items, these can ship a bad change far more often than their level says"
                 .to_owned(),

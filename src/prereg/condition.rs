@@ -134,6 +134,15 @@ impl Condition {
         self.op.is_met(value, self.threshold)
     }
 
+    /// Whether it is a bound that luck and too few items work against: a lower one that must be above the threshold,
+    /// or an upper one that must be below it.
+    pub fn guards_against_luck(&self) -> bool {
+        matches!(
+            (self.stat.bound(), self.op),
+            (Bound::Lower, Op::Above | Op::AtLeast) | (Bound::Upper, Op::Below | Op::AtMost)
+        )
+    }
+
     /// How far `value` is on the passing side of the threshold. It is negative on the failing side.
     pub fn margin(&self, value: f64) -> f64 {
         match self.op {

@@ -19,4 +19,9 @@ impl Measure {
         ("usd", Self::Usd),
         ("tool_calls", Self::ToolCalls),
     ];
+
+    /// Whether it comes from what a reply says of itself, so that a call with no reply leaves it unknown.
+    pub fn is_reported_by_seat(self) -> bool {
+        matches!(self, Self::Tokens | Self::Usd | Self::ToolCalls)
+    }
 }

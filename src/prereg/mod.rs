@@ -6,6 +6,7 @@ mod definition;
 mod document;
 mod included;
 mod items_from;
+mod looks;
 mod measure;
 mod plan;
 mod request;

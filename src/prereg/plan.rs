@@ -142,6 +142,7 @@ impl Plan {
             private,
             values,
         };
+        plan.check_looks()?;
         plan.check_size(plan.tracks.iter().map(|track| track.n.unwrap_or(1)))?;
         Ok(plan)
     }

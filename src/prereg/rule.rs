@@ -53,6 +53,18 @@ impl Rule {
         Ok(rule)
     }
 
+    /// Whether any of its conditions reads this arm on this track.
+    pub fn reads(&self, track: &str, arm: &str) -> bool {
+        let mut on_track = self.when.iter().filter(|condition| condition.track == track);
+        on_track.any(|condition| self.reads_in(condition, arm))
+    }
+
+    /// Whether one of its conditions reads this arm. A mean is of the rule's own arm alone.
+    pub fn reads_in(&self, condition: &Condition, arm: &str) -> bool {
+        let compares = !matches!(condition.stat, Stat::Mean(_));
+        self.arm == arm || compares && self.against.as_deref() == Some(arm)
+    }
+
     fn check(&self, condition: &Condition, tracks: &[Track]) -> Result<(), Diagnostic> {
         let Some(track) = tracks.iter().find(|track| track.name == condition.track) else {
             return Err(Diagnostic::unknown(

@@ -7,6 +7,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 
 use super::Condition;
+use super::looks::LookCount;
 use crate::design::{Arm, Design};
 use crate::endpoint::Endpoint;
 use crate::setting::{Amount, TimeSpan};
@@ -128,6 +129,8 @@ pub struct Analysis {
     pub tolerate_voids: usize,
     /// Use plain t intervals for grades, repeats, clusters and costs. They need fewer items, and ship falsely more often.
     pub approximate: bool,
+    /// How many times a run reads its rules, so that it can stop once they are decided; 1 unless given. 5 is a good choice.
+    pub looks: LookCount,
 }
 
 /// When an arm may ship.

@@ -7,6 +7,7 @@ mod csv;
 mod facts;
 mod findings;
 mod flags;
+mod forecast;
 mod headline;
 mod html;
 mod intervals;
@@ -14,6 +15,7 @@ mod items;
 mod junit;
 mod markdown;
 mod numbers;
+mod outlook;
 mod overview;
 mod page;
 mod plot;
@@ -22,7 +24,9 @@ mod text;
 use std::io::{self, Write};
 
 pub use flags::{env, flagd, github, is_shell_name};
+pub use forecast::forecast;
 pub use junit::junit;
+pub use outlook::{chance, outlook, points};
 pub use page::{Block, Table};
 pub use text::{blocks, printable};
 

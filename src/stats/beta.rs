@@ -42,7 +42,8 @@ impl Beta {
 
     /// A range with all but about e^-32 of the mass, from Bernstein's bound in Skorski (2023), doi:10.15559/23-VMSTA223.
     pub(super) fn bulk(self) -> (f64, f64) {
-        let (mean, size) = (self.mean(), self.a + self.b);
+        let mean = self.mean();
+        let size = self.a + self.b;
         let spread = 8.0 * (mean * (1.0 - mean) / (size + 1.0)).sqrt();
         let skew = 43.0 * (self.b - self.a) / (size * (size + 2.0));
         (
@@ -95,13 +96,13 @@ impl Beta {
         let Self { a, b, peak } = self;
         let excess = x * b - y * a;
         let term = |count: f64, share: f64, excess: f64| {
-            let near = excess.abs() < count / 2.0;
-            count
-                * if near {
-                    (excess / count).ln_1p()
-                } else {
-                    (share * (a + b) / count).ln()
-                }
+            let is_near_the_mean = excess.abs() < count / 2.0;
+            let log_ratio = if is_near_the_mean {
+                (excess / count).ln_1p()
+            } else {
+                (share * (a + b) / count).ln()
+            };
+            count * log_ratio
         };
         peak * (term(a, x, excess) + term(b, y, -excess)).exp()
     }
@@ -109,7 +110,9 @@ impl Beta {
     /// The continued fraction of DLMF 8.17.22, by Lentz's method.
     fn fraction(self, x: f64) -> f64 {
         let Self { a, b, .. } = self;
-        let (mut value, mut c, mut d) = (1.0, 1.0, 0.0);
+        let mut value = 1.0;
+        let mut c = 1.0;
+        let mut d = 0.0;
         let nonzero = |v: f64| if v == 0.0 { f64::MIN_POSITIVE } else { v };
         // It needs fewer than the square root of a + b rounds; the limit only ends a run on NaN.
         for m in (0..100_000).map(f64::from) {
@@ -117,7 +120,8 @@ impl Beta {
             let even = (m + 1.0) * (b - m - 1.0) * x / ((a + 2.0 * m + 1.0) * (a + 2.0 * m + 2.0));
             let before = value;
             for term in [odd, even] {
-                (c, d) = (nonzero(1.0 + term / c), 1.0 / nonzero(1.0 + term * d));
+                c = nonzero(1.0 + term / c);
+                d = 1.0 / nonzero(1.0 + term * d);
                 value *= c * d;
             }
             if (value - before).abs() <= 1e-14 * value.abs() {

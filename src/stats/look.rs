@@ -17,9 +17,12 @@ impl Look {
     /// The share of the error rate that all the early looks spend together.
     const EARLY_SHARE: f64 = 0.1;
 
-    /// Every look of a plan, in order.
-    pub fn all(planned: usize) -> impl Iterator<Item = Self> {
-        (1..=planned).map(move |number| Self { number, planned })
+    /// The look that adds the unit at `place`, counted from 0. Look k covers the first ⌈k × units / planned⌉.
+    pub fn first_covering(place: usize, units: usize, planned: usize) -> Self {
+        Self {
+            number: place * planned / units + 1,
+            planned,
+        }
     }
 
     #[must_use]
@@ -34,11 +37,6 @@ impl Look {
         self.number == self.planned
     }
 
-    /// How many of a track's units have been asked by this look.
-    pub fn covers(self, units: usize) -> usize {
-        (self.number * units).div_ceil(self.planned)
-    }
-
     /// The level at this look of something that would have `level` with a single look.
     ///
     /// The looks' error rates add up to that of `level`, however the looks depend on each other. The early ones get
@@ -51,5 +49,19 @@ impl Look {
         } else {
             level.with_share_of_error(Self::EARLY_SHARE / (self.planned - 1) as f64)
         }
+    }
+}
+
+#[cfg(test)]
+impl Look {
+    /// Every look of a plan, in order.
+    pub fn all(planned: usize) -> impl Iterator<Item = Self> {
+        (1..=planned).map(move |number| Self { number, planned })
+    }
+
+    /// How many of a track's units have been asked by this look.
+    pub fn covers(self, units: usize) -> usize {
+        let is_covered = |&place: &usize| Self::first_covering(place, units, self.planned).number <= self.number;
+        (0..units).take_while(is_covered).count()
     }
 }

@@ -10,8 +10,10 @@ mod gaffke;
 mod level;
 mod limited;
 mod look;
+mod margin;
 mod power;
 mod released;
+mod scenario;
 mod solve;
 mod student;
 #[cfg(test)]
@@ -27,7 +29,9 @@ pub use events::{Contrast, Event, Reduction};
 pub use gaffke::Gaffke;
 pub use level::Level;
 pub use look::Look;
-pub use power::{MOST_ITEMS, USUAL_POWER, detectable, needed, needed_for_rate, power, scaled_up};
+pub use margin::YesNoPair;
+pub use power::{MOST_ITEMS, USUAL_POWER, needed, needed_for_rate, scaled_up};
+pub use scenario::{Scenario, first_reaching, units_to_pass_on_ties};
 pub use welch::{Moments, Welch};
 
 /// A two-sided confidence interval, with finite bounds.

@@ -5,31 +5,77 @@
 /// Ridders' method (1979), doi:10.1109/TCS.1979.1084580. Each round at least halves the bracket.
 pub(super) fn solve(f: impl Fn(f64) -> f64, target: f64, low: f64, high: f64) -> f64 {
     const CLOSE: f64 = 1e-10;
-    // The log of a tail is much straighter than the tail.
-    let at = |x: f64| (x, (f(x) / target).max(1e-14).ln());
-    let (mut low, mut high) = (at(low), at(high));
+
+    #[derive(Clone, Copy)]
+    struct Point {
+        x: f64,
+        /// The log of `f(x) / target`, as the log of a tail is much straighter than the tail.
+        miss: f64,
+    }
+
+    let at = |x: f64| Point {
+        x,
+        miss: (f(x) / target).max(1e-14).ln(),
+    };
+    let mut low = at(low);
+    let mut high = at(high);
     for _ in 0..64 {
-        if low.1 > -CLOSE || high.1 < CLOSE || high.0 <= low.0.next_up() {
+        if low.miss > -CLOSE || high.miss < CLOSE || high.x <= low.x.next_up() {
             break;
         }
-        let middle = at(low.0.midpoint(high.0));
-        let guess = at(middle.0 - (middle.0 - low.0) * middle.1 / (middle.1 * middle.1 - low.1 * high.1).sqrt());
+        let middle = at(low.x.midpoint(high.x));
+        let spread = (middle.miss * middle.miss - low.miss * high.miss).sqrt();
+        let guess = at(middle.x - (middle.x - low.x) * middle.miss / spread);
         for point in [middle, guess] {
-            if low.0 < point.0 && point.0 < high.0 {
-                *(if point.1 < 0.0 { &mut low } else { &mut high }) = point;
+            let is_inside = low.x < point.x && point.x < high.x;
+            if is_inside && point.miss < 0.0 {
+                low = point;
+            } else if is_inside {
+                high = point;
             }
         }
     }
-    if -low.1 < high.1 { low.0 } else { high.0 }
+    if -low.miss < high.miss { low.x } else { high.x }
 }
 
 /// The first integer above `short` at which `holds` turns true. It is taken to be false at `short` and true at `enough`.
 pub(super) fn first_after(mut short: u64, mut enough: u64, holds: impl Fn(u64) -> bool) -> u64 {
     while enough - short > 1 {
         let middle = short.midpoint(enough);
-        *(if holds(middle) { &mut enough } else { &mut short }) = middle;
+        if holds(middle) {
+            enough = middle;
+        } else {
+            short = middle;
+        }
     }
     enough
+}
+
+/// The integer of `0..end` at which `holds` turns true, or `end` if it never does.
+///
+/// It steps away from `guess`, twice as far each time, so a good guess saves most of the calls to `holds`.
+pub(super) fn first_near(guess: u64, mut step: u64, end: u64, holds: impl Fn(u64) -> bool) -> u64 {
+    let holds = |at: u64| at == end || holds(at);
+    let mut here = guess.min(end);
+    if holds(here) {
+        while here > 0 {
+            let below = here.saturating_sub(step);
+            if !holds(below) {
+                return first_after(below, here, holds);
+            }
+            here = below;
+            step *= 2;
+        }
+        return 0;
+    }
+    loop {
+        let above = end.min(here + step);
+        if holds(above) {
+            return first_after(here, above, holds);
+        }
+        here = above;
+        step *= 2;
+    }
 }
 
 /// The integral of an `f` that is smooth on a tenth of `from..to`: ten panels of the 8-point Gauss-Legendre rule.

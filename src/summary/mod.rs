@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use flags::Origin;
-pub use forecast::Forecast;
+pub use forecast::{Forecast, TrackForecast, planned_sheets};
 pub use overview::{Flag, Overview};
 pub use unfinished::{Counts, VoidGroup};
 pub use verify::verify;

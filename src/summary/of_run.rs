@@ -74,6 +74,7 @@ impl Summary {
 
     /// Takes the numbers and decisions of a complete run, and sets the flags by them.
     fn take_in(&mut self, plan: &Plan, evaluation: Evaluation) {
+        self.level = evaluation.level;
         self.tracks = evaluation.tracks;
         self.rules = evaluation.rules;
         self.notices.extend(evaluation.notices);

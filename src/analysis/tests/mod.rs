@@ -1,6 +1,8 @@
 //! The analysis on tables of scores, with no run behind them.
 
 mod intervals;
+mod looks;
+mod outlook;
 mod rules;
 
 use indexmap::IndexMap;
@@ -9,6 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::{Cell, Cells, Column, Measurements, Sheet};
+use crate::looks::Looks;
 use crate::prereg::{Measure, Plan};
 use crate::score::Scale;
 use crate::stats::Methods;
@@ -26,7 +29,7 @@ struct Scores {
 struct MetricScores {
     /// `"yes_no"`, `"unbounded"` or `[low, high]`.
     scale: Value,
-    /// For each item a number, a list of repeats, or null for a void.
+    /// For each item a number, a list of repeats, null for a void, or `"overran"`.
     arms: IndexMap<String, Vec<Value>>,
 }
 
@@ -34,6 +37,7 @@ struct MetricScores {
 struct Experiment {
     plan: Plan,
     tracks: Vec<Scores>,
+    looks: Option<Looks>,
 }
 
 impl MetricScores {
@@ -47,6 +51,11 @@ impl MetricScores {
 
     fn column(&self) -> Column {
         let cell = |item: &Value| -> Cell {
+            if item == "overran" {
+                let mut cell = Cell::default();
+                cell.add_overrun();
+                return cell;
+            }
             let repeats = item.as_array().map_or(std::slice::from_ref(item), Vec::as_slice);
             repeats.iter().map(Value::as_f64).collect()
         };
@@ -107,6 +116,7 @@ impl Experiment {
         Self {
             plan: Plan::read(&Node::from(&written)).unwrap(),
             tracks: tracks.into_values().collect(),
+            looks: None,
         }
     }
 }
@@ -121,6 +131,24 @@ impl Measurements for Experiment {
         let (name, _) = planned.measures().find(|(_, known)| *known == measure).unwrap();
         self.tracks[track].column(name, planned.scale(measure))
     }
+
+    fn looks(&self) -> Option<&Looks> {
+        self.looks.as_ref()
+    }
+}
+
+fn track(metric: &str, scale: &Value, control: &Value, new: &Value) -> Scores {
+    let arms = json!({"control": control, "new": new});
+    serde_json::from_value(json!({"metrics": {metric: {"scale": scale, "arms": arms}}})).unwrap()
+}
+
+/// `wins` items that only `new` gets right, `losses` that only `control` does, and ties up to `items`.
+fn yes_no(items: usize, wins: usize, losses: usize) -> Scores {
+    let control: Value = (0..items).map(|item| u8::from(item >= wins)).collect();
+    let new: Value = (0..items)
+        .map(|item| u8::from(item < wins || item >= wins + losses))
+        .collect();
+    track("correct", &json!("yes_no"), &control, &new)
 }
 
 fn cases<T: DeserializeOwned>(lines: &str) -> Vec<T> {

@@ -3,23 +3,9 @@
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use super::{Experiment, Scores};
+use super::{Experiment, Scores, track, yes_no};
 use crate::analysis::{ConditionSummary, Decision, Evaluation};
 use crate::notice::AnalysisNotice;
-
-fn track(metric: &str, scale: &Value, control: &Value, new: &Value) -> Scores {
-    let arms = json!({"control": control, "new": new});
-    serde_json::from_value(json!({"metrics": {metric: {"scale": scale, "arms": arms}}})).unwrap()
-}
-
-/// `wins` items that only `new` gets right, `losses` that only `control` does, and ties up to `items`.
-fn yes_no(items: usize, wins: usize, losses: usize) -> Scores {
-    let control: Value = (0..items).map(|item| u8::from(item >= wins)).collect();
-    let new: Value = (0..items)
-        .map(|item| u8::from(item < wins || item >= wins + losses))
-        .collect();
-    track("correct", &json!("yes_no"), &control, &new)
-}
 
 /// Eleven items that each cost exactly 30% less in `new`.
 fn cheaper() -> Scores {
@@ -109,6 +95,30 @@ fn a_void_on_a_metric_without_limits_leaves_its_conditions_unmet() {
     let found = read(scores, "qa.usd.ratio < 1");
     assert_eq!((found.value, found.holds), (None, false));
     assert!(found.reason.unwrap().contains("could have been anything"));
+}
+
+#[test]
+fn a_call_that_overran_counts_as_whatever_cost_is_worst_for_the_condition() {
+    let overran = |arm: &str| {
+        let mut scores = cheaper();
+        scores.metrics[0].arms[arm][0] = json!("overran");
+        scores
+    };
+    // At worst the control's call cost nothing, which leaves 77 against 100.
+    assert_reads(overran("control"), "qa.usd.ratio < 1", 0.77, true);
+    assert_reads(overran("control"), "qa.usd.losses >= 10", 10.0, true);
+    assert_reads(overran("new"), "qa.usd.mean > 6", 70.0 / 11.0, true);
+    for (arm, condition) in [("new", "qa.usd.ratio < 1"), ("control", "qa.usd.ratio > 0.1")] {
+        let found = read(overran(arm), condition);
+        assert_eq!((found.value, found.holds), (None, false));
+        assert!(found.reason.unwrap().contains("per_item.time"));
+    }
+    let table = evaluate(overran("new"), &["qa.usd.ratio < 1"]).tracks[0]
+        .numbers
+        .clone()
+        .unwrap();
+    let mean = &table.arms["new"]["usd"];
+    assert_eq!((mean.n, mean.mean, mean.upper), (10, 7.0, None));
 }
 
 #[test]

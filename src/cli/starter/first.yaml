@@ -42,6 +42,9 @@ tracks:
 
 budget: {calls: 200, time: 30m}
 
+# With a few hundred items or more, let the run stop as soon as its rules are decided:
+# analysis: {looks: 5}
+
 ship:
   show-work:
     arm: careful

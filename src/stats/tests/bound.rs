@@ -50,6 +50,7 @@ fn binning_uneven_clusters_barely_changes_the_chance() {
 fn false_ships_on_skewed_grades(items: usize, looks: usize) -> f64 {
     const RUNS: u32 = 10_000;
     let mut draw = Draw::new("skewed grades", 1, items as u64);
+    let looks: Vec<(Look, usize)> = Look::all(looks).map(|look| (look, look.covers(items))).collect();
     let mut ships = 0;
     for _ in 0..RUNS {
         let difference = |_| match draw.below(25) {
@@ -58,11 +59,11 @@ fn false_ships_on_skewed_grades(items: usize, looks: usize) -> f64 {
             _ => 0.0,
         };
         let differences: Vec<f64> = (0..items).map(difference).collect();
-        let ships_at = |look: Look| {
-            let so_far = Gaffke::for_mean(&differences[..look.covers(items)], None, -4.0);
+        let ships_at = |&(look, asked): &(Look, usize)| {
+            let so_far = Gaffke::for_mean(&differences[..asked], None, -4.0);
             so_far.chance_at_most(0.0) < look.level(Level::default()).tail()
         };
-        ships += u32::from(Look::all(looks).any(ships_at));
+        ships += u32::from(looks.iter().any(ships_at));
     }
     f64::from(ships) / f64::from(RUNS)
 }

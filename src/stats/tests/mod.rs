@@ -1,4 +1,5 @@
 mod bound;
+mod power;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -85,7 +86,7 @@ fn the_binomial_is_right_at_the_centre_of_ten_million_trials() {
 fn a_tail_that_equals_the_levels_is_not_significant() {
     // Three wins of three have the chance 1/8, which is what the level 0.75 leaves on one side.
     assert!(exact::difference(3, 0, 10, level(0.75)).lower <= 0.0);
-    assert_eq!(power(3, 1.0, 1.0, level(0.75)), 0.0);
+    assert_eq!(super::power::power(3, 1.0, 1.0, level(0.75)), 0.0);
 }
 
 #[test]
@@ -223,29 +224,6 @@ fn thirds_that_cancel_are_no_gain() {
         .paired(&[2.0 / 3.0, 1.0 / 3.0], &[1.0, 0.0])
         .unwrap();
     assert_eq!(found.diff, 0.0);
-}
-
-#[test]
-fn power_and_its_inverses_agree_with_scipy() {
-    let usual = Level::default();
-    assert_near(power(40, 0.2, 0.275, usual), 0.6176957735);
-    assert_near(power(40, -0.1, 0.275, usual), 0.0002579162);
-    assert_near(power(1_000_000, 0.001, 0.2, usual), 0.6079102948);
-    assert_near(detectable(40, 0.275, 0.8, usual).unwrap(), 0.230710752566);
-    assert_eq!(detectable(20, 0.1, 0.8, usual), None);
-    assert_eq!(needed(0.05, 0.275, 0.8, usual), Some(896));
-    assert_eq!(needed(1.0, 1.0, 0.8, usual), Some(6));
-    assert_eq!(needed(0.0001, 0.3, 0.8, usual), None);
-}
-
-#[test]
-fn needed_is_the_first_n_to_reach_the_power_even_where_power_dips() {
-    for discordance in [0.9, 0.99, 1.0] {
-        for (effect, wanted) in [(0.15, 0.5), (0.2, 0.8), (0.25, 0.8), (0.3, 0.9), (0.4, 0.8)] {
-            let first = (1..).find(|&n| power(n, effect, discordance, Level::default()) >= wanted);
-            assert_eq!(needed(effect, discordance, wanted, Level::default()), first);
-        }
-    }
 }
 
 proptest! {
