@@ -5,6 +5,7 @@ mod compare;
 mod completions;
 mod console;
 mod gate;
+mod help;
 mod init;
 mod items;
 mod log_guard;
@@ -25,7 +26,7 @@ mod verify;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use crate::error::Error;
@@ -33,17 +34,9 @@ use crate::journal::Status;
 use crate::summary::Summary;
 use console::Console;
 
-const AFTER_HELP: &str = "\
-Example:
-  bench init && bench run first && bench gate first --format env
-
-Exit codes:
-  0 done, or a rule ships   1 no rule ships         2 invalid input
-  3 void                    4 incomplete or stale   5 seal or journal broken";
-
 /// Did this change to an LLM system help, and may it ship?
 #[derive(Parser)]
-#[command(name = "bench", version, after_help = AFTER_HELP, max_term_width = 100)]
+#[command(name = "bench", version, max_term_width = 100)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -113,20 +106,10 @@ impl Exit {
 
 /// Runs the `bench` command with this process's arguments, and gives its exit code.
 pub fn main() -> ExitCode {
-    let Cli { command, json } = Cli::parse();
+    let matches = help::with_groups(Cli::command()).get_matches();
+    let Cli { command, json } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let console = &Console { json };
-    if matches!(command, Command::Run(_) | Command::Rejudge(_)) {
-        // Each call in flight takes one to four descriptors, and some systems start with 256. A refusal costs nothing.
-        let limit = getrlimit(Resource::Nofile);
-        let wanted = limit.maximum.unwrap_or(u64::MAX).min(10_240);
-        let _ = setrlimit(
-            Resource::Nofile,
-            Rlimit {
-                current: limit.current.map(|current| current.max(wanted)),
-                ..limit
-            },
-        );
-    }
+    allow_more_open_files();
     let result = match command {
         Command::Init(args) => args.run(console),
         Command::Check(args) => args.run(console),
@@ -151,9 +134,22 @@ pub fn main() -> ExitCode {
     ExitCode::from(result.unwrap_or_else(|error| console.fail(&error)) as u8)
 }
 
+/// Each call in flight takes one to four file descriptors, and some systems allow only 256 at first.
+fn allow_more_open_files() {
+    let limit = getrlimit(Resource::Nofile);
+    let wanted = limit.maximum.unwrap_or(u64::MAX).min(10_240);
+    let raised = Rlimit {
+        current: limit.current.map(|current| current.max(wanted)),
+        ..limit
+    };
+    // If the system refuses, the limit stays as it was, which is enough for most runs.
+    let _ = setrlimit(Resource::Nofile, raised);
+}
+
 /// Reads `--reason`, which goes on record and so must say something.
 fn reason(text: &str) -> Result<String, &'static str> {
-    Some(text.trim().to_owned())
-        .filter(|text| !text.is_empty())
-        .ok_or("say why, in a few words")
+    match text.trim() {
+        "" => Err("say why, in a few words"),
+        reason => Ok(reason.to_owned()),
+    }
 }

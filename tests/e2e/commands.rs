@@ -35,14 +35,9 @@ fn init_writes_a_project_whose_next_steps_work_and_overwrites_nothing() {
 fn every_commands_help_has_an_example_of_that_command() {
     let project = Project::empty();
     let help = project.bench("--help").exits(0).stdout;
-    let listed = help
-        .lines()
-        .skip_while(|line| *line != "Commands:")
-        .skip(1)
-        .take_while(|line| !line.is_empty());
+    let listed = help.lines().take_while(|line| *line != "Options:");
     let commands: Vec<&str> = listed
         .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
-        .filter(|name| !["", "help"].contains(name))
         .collect();
     assert!(commands.contains(&"run") && commands.contains(&"completions"), "{help}");
     for command in commands {

@@ -13,7 +13,11 @@ endpoints:
     input: json
     output: json
 
-  # For a real model, use this in its place. Any OpenAI-compatible server works.
+  # For your own Python function, use this in its place. It gets a dict with `prompt`, `system`,
+  # `messages` and `switches`, and returns the reply as a string.
+  # seat: {kind: python, function: "app.py:answer"}
+
+  # Or for a model, on any OpenAI-compatible server:
   # seat:
   #   kind: openai
   #   base_url: http://localhost:11434/v1
@@ -35,10 +39,10 @@ tracks:
   sums:
     suite:
       kind: questions
-      file: suites/sums.csv     # id, question, answer
+      file: suites/sums.csv     # columns: id, question, answer
       score: number             # or exact, contains, choice, judge
-    n: 40
-    seeds: {dev: 1, held_out: 2}    # two cohorts that share no question
+    n: 40                       # 40 dev items to practise on, and 40 other, held-out items that decide
+    seeds: {dev: 1, held_out: 2}
 
 budget: {calls: 200, time: 30m}
 
@@ -49,5 +53,5 @@ ship:
   show-work:
     arm: careful
     against: control
-    when:                       # all must hold
+    when:                       # all must pass
       - sums.correct.diff_lower > 0     # the whole 95% interval of the gain is above zero
