@@ -11,13 +11,14 @@ use crate::setup::Setup;
 use crate::usage::{Usage, measure, median, medians, this_program};
 
 /// Two arms and a judge, with 32 calls in flight.
+pub fn judged_project(server: &Server, items: usize) -> Project {
+    Project::sums(items, server.endpoint("fast", 16)).judged_by(server.endpoint("judge", 16))
+}
+
 pub fn cpu_per_call(setup: &Setup) {
     let items = setup.size(1000);
     let server = Server::start();
-    let judged_run = |binary: &Path| {
-        let project = Project::sums(items, server.endpoint("fast", 16));
-        project.judged_by(server.endpoint("judge", 16)).measure(binary, "run T")
-    };
+    let judged_run = |binary: &Path| judged_project(&server, items).measure(binary, "run T");
     let bare_loop = bare::Http {
         base_url: server.url.clone(),
         model: "fast".to_owned(),

@@ -10,12 +10,16 @@ mod usage;
 
 mod calls;
 mod causal;
+mod files;
 mod images;
 mod limits;
 mod million;
+mod preregs;
+mod promptfoo;
 mod python;
 mod reply;
 mod reuse;
+mod statistics;
 
 use std::time::Instant;
 
@@ -35,9 +39,15 @@ const SECTIONS: &[(&str, Section)] = &[
     ("python", python::run),
     ("images", images::run),
     ("reuse", reuse::run),
+    ("preregs", preregs::status_and_verify),
+    ("held-out", preregs::held_out_uses),
+    ("looks", statistics::looks),
+    ("bound", statistics::bound),
     ("reply", reply::run),
+    ("files", files::run),
     ("oracle", causal::oracle),
     ("graph", causal::graph),
+    ("promptfoo", promptfoo::run),
 ];
 
 #[derive(Parser)]

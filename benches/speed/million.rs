@@ -38,10 +38,10 @@ pub fn run(setup: &Setup) {
     drop(project);
 
     if let Some(other) = &setup.beside {
-        let (_, usage) = run_of(trials, other);
+        let (_, usage) = run_of(trials / 10, other);
         println!(
-            "the other binary: {:.0} MB and {:.1} s of CPU",
-            usage.megabytes, usage.cpu
+            "a tenth as many: {:.0} MB and {:.1} s of CPU; the other binary takes {:.0} MB and {:.1} s",
+            tenth.megabytes, tenth.cpu, usage.megabytes, usage.cpu
         );
     }
 }

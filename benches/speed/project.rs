@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -20,8 +21,7 @@ impl Project {
     pub fn sums(items: usize, seat: Value) -> Self {
         let track = json!({"suite": {"kind": "questions", "file": "sums.csv", "score": "number"}});
         let project = Self::new(seat, track);
-        let rows = (0..items).map(|item| format!("q{item},What is {item} + 7?,{}", item + 7));
-        project.write_table("sums.csv", "id,question,answer", rows);
+        project.write_sums("sums.csv", 0..items);
         project
     }
 
@@ -35,6 +35,7 @@ impl Project {
             "ship": {"careful": {"arm": "careful", "against": "brief", "when": ["qa.correct.diff_lower > 0"]}},
         });
         let folder = TempDir::new().unwrap();
+        fs::create_dir(folder.path().join("prereg")).unwrap();
         let project = Self { folder, plan };
         project.save_plan();
         project
@@ -53,9 +54,16 @@ impl Project {
         self.save_plan();
     }
 
-    /// JSON is YAML too.
+    /// Saves the plan under its `id`, so that a new `id` adds a prereg. JSON is YAML too.
     fn save_plan(&self) {
-        self.write("T.yaml", format!("{:#}", self.plan));
+        let id = self.plan["id"].as_str().unwrap();
+        self.write(&format!("prereg/{id}.yaml"), format!("{:#}", self.plan));
+    }
+
+    /// One question for each of these numbers.
+    pub fn write_sums(&self, name: &str, numbers: Range<usize>) {
+        let rows = numbers.map(|number| format!("q{number},What is {number} + 7?,{}", number + 7));
+        self.write_table(name, "id,question,answer", rows);
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {

@@ -6,9 +6,9 @@ use crate::project::Project;
 use crate::setup::Setup;
 use crate::usage::medians;
 
-const PROCESSES: usize = 4;
+pub const PROCESSES: usize = 4;
 
-const FUNCTION: &str = r#"
+pub const FUNCTION: &str = r#"
 def answer(request):
     return str(int(request["prompt"].split()[2]) + 7)
 "#;
@@ -44,7 +44,7 @@ pub fn run(setup: &Setup) {
     );
 }
 
-fn project(items: usize, source: &str) -> Project {
+pub fn project(items: usize, source: &str) -> Project {
     let seat = json!({"kind": "python", "function": "app.py:answer", "concurrency": PROCESSES});
     let project = Project::sums(items, seat);
     project.write("app.py", source);

@@ -5,7 +5,8 @@
 //! | `fast` | answers a sum at once: wrongly one time in 3, or one in 7 if asked to answer carefully |
 //! | `slow`, `uneven` | the same after 200 ms. One `uneven` call in 100 takes ten times as long |
 //! | `limit-N`, `limit-N-retry-after` | the same after 50 ms, with a 429 past N calls a second |
-//! | `judge` | grades those answers |
+//! | `no-effect` | answers at once, and wrongly one time in 5 whatever the system prompt, on other sums for each |
+//! | `judge` | grades those answers, in `bench`'s form or in promptfoo's |
 
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Write};
@@ -15,6 +16,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpSocket, TcpStream};
 
@@ -103,7 +105,7 @@ async fn serve_connection(stream: TcpStream) -> io::Result<()> {
         if line == COUNTS_REQUEST {
             let counts = std::mem::take(&mut *COUNTS.lock().unwrap());
             return stream.write_all(&serde_json::to_vec(&counts)?).await;
-        } else if let Some(value) = line.strip_prefix("content-length:") {
+        } else if let Some(value) = line.to_ascii_lowercase().strip_prefix("content-length:") {
             body_length = value.trim().parse().unwrap();
         } else if line == "\r\n" {
             let mut body = vec![0; body_length];
@@ -128,9 +130,10 @@ async fn respond(request: &Value) -> String {
         let error = json!({"error": {"type": "rate_limit_exceeded", "message": "Too many requests."}});
         return http_response("429 Too Many Requests", header, &error);
     }
+    let last_message = request["messages"].as_array().unwrap().len() - 1;
     let text = match model {
-        "judge" => verdict(message_text(request, 0)),
-        _ => answer(message_text(request, 0), message_text(request, 1)),
+        "judge" => verdict(message_text(request, last_message)),
+        _ => answer(model, message_text(request, 0), message_text(request, last_message)),
     };
     if let Some(latency) = latency(model) {
         tokio::time::sleep(latency).await;
@@ -157,7 +160,7 @@ fn message_text(request: &Value, index: usize) -> &str {
     }
 }
 
-fn answer(system: &str, question: &str) -> String {
+fn answer(model: &str, system: &str, question: &str) -> String {
     let mut counts = COUNTS.lock().unwrap();
     let wrong_one_in = if system.contains("carefully") {
         counts.careful += 1;
@@ -167,7 +170,11 @@ fn answer(system: &str, question: &str) -> String {
         3
     };
     let number: usize = question.split(' ').nth(2).unwrap().parse().unwrap();
-    if number.is_multiple_of(wrong_one_in) {
+    let is_wrong = match model {
+        "no-effect" => Sha256::digest(format!("{system}{question}"))[0] < u8::MAX / 5,
+        _ => number.is_multiple_of(wrong_one_in),
+    };
+    if is_wrong {
         format!("The sum of {number} and 7 is probably {}.", number + 8)
     } else {
         format!("The sum of {number} and 7 is {}.", number + 7)
@@ -177,6 +184,9 @@ fn answer(system: &str, question: &str) -> String {
 fn verdict(prompt: &str) -> String {
     COUNTS.lock().unwrap().judge += 1;
     let is_wrong = prompt.contains("probably") || prompt.contains("This is not an answer.");
+    if prompt.contains("<Rubric>") {
+        return json!({"reason": "I compared them.", "pass": !is_wrong, "score": u8::from(!is_wrong)}).to_string();
+    }
     let verdict = if is_wrong { "INCORRECT" } else { "CORRECT" };
     format!("I compared the reply with the reference.\n\nVERDICT: {verdict}")
 }

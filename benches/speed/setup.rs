@@ -10,6 +10,9 @@ pub struct Setup {
     /// Another build, such as an earlier release, to measure beside it in `calls` and `million`
     #[arg(long, value_name = "BINARY", value_parser = existing_file)]
     pub beside: Option<PathBuf>,
+    /// promptfoo's executable, for the section of that name
+    #[arg(long, value_name = "PROGRAM", value_parser = existing_file)]
+    pub promptfoo: Option<PathBuf>,
     /// Do a fiftieth of the work, once. This tries the harness; its figures mean little
     #[arg(long)]
     quick: bool,

@@ -145,7 +145,8 @@ fn a_module_imports_only_from_those_above_it_in_lib_rs() {
 
 #[test]
 fn no_modules_import_one_another_in_a_circle() {
-    assert_eq!(Source::of_bench().circles(), [""; 0]);
+    let circles = Source::of_bench().circles();
+    assert!(circles.is_empty(), "these import one another:\n{}", circles.join("\n"));
 }
 
 #[test]

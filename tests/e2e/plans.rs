@@ -27,12 +27,9 @@ fn a_rule_can_bound_a_cost_ratio_a_difference_or_a_mean_from_either_side() {
         // No failure in 48 leaves an exact upper bound of 1 - 0.025^(1/48), which is 7.4%.
         ("qa.wrong.mean_upper < 7%", false),
     ];
-    let rules: String = (0..)
-        .zip(cases)
-        .map(|(index, (condition, _))| format!("  rule{index}: {{arm: new, against: old, when: [{condition}]}}\n"))
-        .collect();
     let project = Project::new();
-    project.questions(48).edit("ship:\n", &format!("ship:\n{rules}"));
+    let conditions = cases.map(|(condition, _)| condition);
+    project.questions(48).set("when", &json!(conditions).to_string());
     project.set("score", "{correct: {kind: exact}, wrong: {kind: regex, pattern: '[13579]`'}}");
     project.server.answer(|call| {
         let number = call.number();
@@ -44,8 +41,8 @@ fn a_rule_can_bound_a_cost_ratio_a_difference_or_a_mean_from_either_side() {
 
     let summary = project.run(0);
     for (index, (condition, passes)) in cases.into_iter().enumerate() {
-        let decision = &summary["rules"][format!("rule{index}")]["decision"];
-        assert_eq!(decision, if passes { "ship" } else { "hold" }, "{condition}");
+        let outcome = &summary["rules"]["better"]["conditions"][index];
+        assert_eq!(outcome["holds"], passes, "{condition}: {outcome:#}");
     }
 }
 

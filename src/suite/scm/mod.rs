@@ -153,13 +153,13 @@ impl Scm {
                     (fits && used.scenarios.insert(scenario.clone())).then(|| {
                         overall.add(&answer);
                         spreads[place].add(&answer);
-                        scenario.item(blank.clone(), &names, &answer)
+                        scenario.item(blank.clone(), prose::scenario(&scenario, &names), &names, &answer)
                     })
                 }
                 None => {
                     let (puzzle, answer) = Puzzle::draw(round, size, &mut draw)?;
                     let count = answer.parse::<u64>().ok();
-                    let item = puzzle.item(blank.clone(), &answer);
+                    let item = puzzle.item(blank.clone(), prose::puzzle(&puzzle), &answer);
                     let fits = count.is_none() || count != last_count;
                     (fits && used.puzzles.insert(item.question()?.to_owned())).then(|| {
                         last_count = count.or(last_count);

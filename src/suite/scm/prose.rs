@@ -58,7 +58,7 @@ pub fn scenario(scenario: &Scenario, names: &[String]) -> String {
 
 fn rule(name: &str, event: &Event, names: &[String]) -> String {
     match event {
-        Event::ScoringContext(chance) => format!("{name}, a background factor, happens with probability {chance}%."),
+        Event::Background(chance) => format!("{name}, a background factor, happens with probability {chance}%."),
         Event::Chance(chance) => format!("{name} happens with probability {chance}%."),
         Event::Ruled { join, causes, noise } => {
             let lead = match (join, causes.len()) {

@@ -4,7 +4,6 @@ use num_rational::BigRational;
 use num_traits::Signed;
 use serde_json::{Value, json};
 
-use super::prose;
 use super::shape::{Family, Shape, THIRD, X, Y};
 use crate::causal::{Query, World};
 use crate::stats::Draw;
@@ -35,7 +34,7 @@ pub struct Scenario {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Event {
     /// A coin that several rules share. It is never seen or forced, so it is not one of the world's variables.
-    ScoringContext(usize),
+    Background(usize),
     Chance(usize),
     Ruled {
         join: Join,
@@ -107,17 +106,18 @@ impl Scenario {
         confused.all(|wrong| (wrong - &answer).abs() > margin).then_some(answer)
     }
 
-    pub fn item(&self, blank: Item, names: &[String], answer: &BigRational) -> Item {
+    pub fn item(&self, blank: Item, question: String, names: &[String], answer: &BigRational) -> Item {
         blank
             .with("family", self.family.name())
-            .with(column::QUESTION, prose::scenario(self, names))
+            .with(column::QUESTION, question)
             .with(column::ANSWER, answer.to_string())
             .with("world", self.world(names))
             .with("query", json!(query(&self.given, &self.forced, names)))
     }
 
     fn world(&self, names: &[String]) -> Value {
-        let (mut coins, mut vars) = (Fields::new(), Fields::new());
+        let mut coins = Fields::new();
+        let mut vars = Fields::new();
         for &node in &self.order {
             let name = &names[node];
             let mut coin = |suffix: &str, per_cent: usize| {
@@ -126,7 +126,7 @@ impl Scenario {
                 coin
             };
             let rule = match &self.events[node] {
-                Event::ScoringContext(chance) => {
+                Event::Background(chance) => {
                     coin("", *chance);
                     continue;
                 }
@@ -177,7 +177,7 @@ impl Event {
         if parents.is_empty() {
             let chance = 10 + 5 * draw.below(17);
             return if family.background().contains(&node) {
-                Self::ScoringContext(chance)
+                Self::Background(chance)
             } else {
                 Self::Chance(chance)
             };

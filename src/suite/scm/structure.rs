@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::shape::{Family, Shape, X, Y};
-use super::{names, prose};
+use super::names;
 use crate::causal;
 use crate::stats::Draw;
 use crate::trial::{Item, column};
@@ -107,10 +107,10 @@ impl Puzzle {
         fits.then_some((puzzle, words))
     }
 
-    pub fn item(&self, blank: Item, answer: &str) -> Item {
+    pub fn item(&self, blank: Item, question: String, answer: &str) -> Item {
         blank
             .with("family", self.family)
-            .with(column::QUESTION, prose::puzzle(self))
+            .with(column::QUESTION, question)
             .with(column::ANSWER, answer)
             .with("graph", self.graph())
             .with("ask", self.ask())
