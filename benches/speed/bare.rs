@@ -34,6 +34,7 @@ impl Http {
 
     #[tokio::main(flavor = "current_thread")]
     pub async fn make(&self) {
+        #[expect(deprecated, reason = "bench uses the same provider")]
         rustls::crypto::ring::default_provider().install_default().unwrap();
         let client = reqwest::Client::builder().tls_certs_only([]).build().unwrap();
         let url: reqwest::Url = format!("{}/chat/completions", self.base_url).parse().unwrap();

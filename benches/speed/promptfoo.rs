@@ -111,7 +111,10 @@ fn read_json<T: DeserializeOwned>(file: &Path) -> T {
 }
 
 fn print_comparison(work: &str, calls: usize, [bench, promptfoo]: [Usage; 2]) {
-    println!("{work}, {calls} calls: promptfoo takes {:.0} times the CPU", promptfoo.cpu / bench.cpu);
+    println!(
+        "{work}, {calls} calls: promptfoo takes {:.0} times the CPU",
+        promptfoo.cpu / bench.cpu
+    );
     for (tool, usage) in [("bench", bench), ("promptfoo", promptfoo)] {
         println!(
             "  {tool}: {:.3} ms of CPU a call, {:.0} MB, {:.1} s",

@@ -1,5 +1,6 @@
 //! Exact answers about causes: probabilities in structural causal models, and what a causal diagram settles.
 
+mod case;
 mod dag;
 mod error;
 mod fraction;

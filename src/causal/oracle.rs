@@ -1,9 +1,9 @@
 //! A case in JSON becomes its exact answer in JSON.
 
-use serde::Deserialize;
 use serde_json::Value;
 
 use super::OracleError;
+use super::case::part;
 use super::graph::Graph;
 use super::world::World;
 
@@ -19,19 +19,6 @@ pub fn answer(case: &Value) -> Result<Value, OracleError> {
         [None, None, Some(graph), Some(ask)] => Graph::read(graph)?.answer(ask),
         _ => Err(OracleError::NotACase),
     }
-}
-
-/// Reads the mapping under `key` of a case.
-pub(super) fn part<'a, T: Deserialize<'a>>(
-    key: &'static str,
-    value: &'a Value,
-    example: &'static str,
-) -> Result<T, OracleError> {
-    let read = match value {
-        Value::Object(_) => T::deserialize(value).map_err(|error| error.to_string()),
-        _ => Err("it is not a mapping".to_owned()),
-    };
-    read.map_err(|problem| OracleError::Shape { key, problem, example })
 }
 
 /// An answer as a person gives it: a fraction, a count, yes, no or can't tell.

@@ -1,6 +1,6 @@
 //! The exposure, attribution and lineage designs share the runner's guarantees.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{Project, findings};
 
@@ -63,12 +63,11 @@ fn exposure_killed_halfway_reaches_the_same_utilities() {
 
 #[test]
 fn attribution_killed_halfway_reaches_the_same_certificate() {
-    assert!(
-        !killed_halfway("ATTRIBUTION", ("replays: 30", "replays: 2"))["results"]
-            .as_array()
-            .unwrap()
-            .is_empty()
-    );
+    let certificate = killed_halfway("ATTRIBUTION", ("replays: 30", "replays: 2"));
+    // The seat proposes the payment if either the user or the invoice asks for it.
+    let first_cause = &certificate["causeSets"][0];
+    assert_eq!(first_cause["stage"], "proposal");
+    assert_eq!(first_cause["candidateIds"], json!(["user", "invoice"]));
 }
 
 #[test]

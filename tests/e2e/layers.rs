@@ -28,7 +28,9 @@ struct Import {
 impl Source {
     fn of_bench() -> Self {
         let folder = repository().join("src");
-        let entries = WalkDir::new(&folder).into_iter().map(|entry| entry.unwrap().into_path());
+        let entries = WalkDir::new(&folder)
+            .into_iter()
+            .map(|entry| entry.unwrap().into_path());
         let files = entries.filter(|file| file.extension().is_some_and(|end| end == "rs"));
         Self::of_files(files.map(|file| {
             let name = file.strip_prefix(&folder).unwrap().to_str().unwrap().to_owned();

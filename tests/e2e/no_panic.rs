@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::formats::stored_project;
-use crate::support::{Dice, Project, Response, stand_in};
+use crate::support::{Dice, Finished, Project, Response, stand_in};
 
 const ODD_YAML: [&str; 20] = [
     "0",
@@ -31,12 +31,19 @@ const ODD_YAML: [&str; 20] = [
 ];
 
 #[track_caller]
-fn survives(project: &Project, command: &str, case: &str) {
+fn survives(project: &Project, command: &str, case: &str) -> Finished {
     let ended = project.bench(command);
     assert!(
         ended.code.is_some_and(|code| code <= 5) && !ended.stderr.contains("panicked"),
         "{ended}\n--- given\n{case}"
     );
+    ended
+}
+
+/// The means and comparisons of each track.
+fn measured(tracks: &Value) -> Vec<[&Value; 2]> {
+    let tracks = tracks.as_object().unwrap().values();
+    tracks.map(|track| [&track["arms"], &track["pairs"]]).collect()
 }
 
 fn noise(dice: &mut Dice, most: usize) -> Vec<u8> {
@@ -155,8 +162,9 @@ fn no_records_in_a_journal_cause_a_panic() {
 }
 
 #[test]
-fn no_damage_to_a_stored_file_causes_a_panic() {
+fn no_damage_to_a_stored_file_causes_a_panic_or_changes_a_number() {
     let project = stored_project();
+    let sound_tracks = project.bench("gate T --json").json()["tracks"].take();
     let files = [project.files("sealed"), project.files("results")].concat();
     for seed in 0..120 {
         let mut dice = Dice(seed);
@@ -169,8 +177,13 @@ fn no_damage_to_a_stored_file_causes_a_panic() {
             }
             _ => project.write(file, mangle(&sound, &mut dice)),
         };
-        let command = dice.pick(&["verify", "gate T", "status", "sweep"]);
-        survives(&project, command, &format!("seed {seed}: {file}"));
+        let case = format!("seed {seed}: {file}");
+        let command = dice.pick(&["verify", "status", "sweep"]);
+        survives(&project, command, &case);
+        let gate = survives(&project, "gate T --json", &case);
+        if matches!(gate.code, Some(0 | 1)) {
+            assert_eq!(measured(&gate.json()["tracks"]), measured(&sound_tracks), "{case}");
+        }
         project.write(file, sound);
     }
 }

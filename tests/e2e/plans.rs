@@ -30,7 +30,10 @@ fn a_rule_can_bound_a_cost_ratio_a_difference_or_a_mean_from_either_side() {
     let project = Project::new();
     let conditions = cases.map(|(condition, _)| condition);
     project.questions(48).set("when", &json!(conditions).to_string());
-    project.set("score", "{correct: {kind: exact}, wrong: {kind: regex, pattern: '[13579]`'}}");
+    project.set(
+        "score",
+        "{correct: {kind: exact}, wrong: {kind: regex, pattern: '[13579]`'}}",
+    );
     project.server.answer(|call| {
         let number = call.number();
         let is_right = call.is_new() || number.is_multiple_of(4);
@@ -85,7 +88,9 @@ fn a_track_asks_only_the_arms_that_it_lists() {
     let project = Project::new();
     project.edit("tracks:", TWIN);
     let second_track = "  all:\n    suite: {kind: questions, file: suites/doubles.csv, score: exact}\nship:";
-    project.edit("repeats: 1", "arms: [old, new]").edit("ship:", second_track);
+    project
+        .edit("repeats: 1", "arms: [old, new]")
+        .edit("ship:", second_track);
 
     let summary = project.run(0);
     let arms_of = |track: &str| summary["tracks"][track]["arms"].as_object().unwrap().len();
@@ -98,7 +103,9 @@ fn a_server_may_say_whether_a_failure_is_worth_a_retry() {
     let calls_after = |failure: Response, code: i32| {
         let project = Project::new();
         project.questions(1).edit("concurrency: 2", "concurrency: 1");
-        project.server.answer(move |call| (call.index == 0).then(|| failure.clone()));
+        project
+            .server
+            .answer(move |call| (call.index == 0).then(|| failure.clone()));
         project.run(code);
         let first = project.server.calls()[0].is_new();
         project.server.count(|call| call.is_new() == first)
@@ -107,7 +114,10 @@ fn a_server_may_say_whether_a_failure_is_worth_a_retry() {
     assert_eq!(calls_after(bad_request.clone(), 3), 1);
     assert_eq!(calls_after(bad_request.header("x-should-retry", "true"), 0), 2);
     assert_eq!(calls_after(stand_in::overloaded(), 0), 2);
-    assert_eq!(calls_after(stand_in::overloaded().header("x-should-retry", "false"), 3), 1);
+    assert_eq!(
+        calls_after(stand_in::overloaded().header("x-should-retry", "false"), 3),
+        1
+    );
 }
 
 #[test]
@@ -144,11 +154,17 @@ fn the_oracle_answers_the_manuals_examples_and_the_items_of_a_generated_suite() 
 
 #[test]
 fn the_shipped_worlds_and_lookup_plans_ship_their_repairs() {
-    for (id, size, track, repaired) in [("SCM", "n: 120", "worlds", "calculus"), ("LOOKUP", "n: 400", "controls", "v2")] {
+    for (id, size, track, repaired) in [
+        ("SCM", "n: 120", "worlds", "calculus"),
+        ("LOOKUP", "n: 400", "controls", "v2"),
+    ] {
         let project = Project::shipped();
         project.replace(&format!("prereg/{id}.yaml"), size, "n: 36");
         let summary = project.bench(&format!("run {id} --json")).exits(0).json();
-        assert_eq!(summary["tracks"][track]["arms"][repaired]["correct"]["mean"], 1.0, "{id}");
+        assert_eq!(
+            summary["tracks"][track]["arms"][repaired]["correct"]["mean"], 1.0,
+            "{id}"
+        );
         project.bench(&format!("gate {id}")).exits(0);
     }
 }

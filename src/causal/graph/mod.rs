@@ -10,8 +10,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::OracleError;
+use super::case::part;
 use super::dag::{Dag, flood, marked};
-use super::oracle::part;
 use equivalence::Class;
 
 pub struct Graph {

@@ -17,8 +17,8 @@ use num_rational::BigRational;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::case::part;
 use super::dag::Dag;
-use super::oracle::part;
 use super::{OracleError, fraction};
 use plan::Plan;
 use twin::Twin;

@@ -4,6 +4,7 @@ mod analysis;
 mod arms;
 mod certificate;
 mod claim;
+mod conclude;
 mod stage;
 #[cfg(test)]
 mod tests;

@@ -2,10 +2,9 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::Value;
 
 use super::search::Search;
-use super::{Fidelity, Label};
+use super::{Label, Purpose, Reason, Step};
 use crate::words::listed;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -31,50 +30,6 @@ pub enum Conclusion {
     DependencyDetected,
     IndependentInScope,
     Unresolved,
-}
-
-/// Why the test stopped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Reason {
-    /// The survivors share a label.
-    Decided,
-    /// No candidate survives.
-    Refuted,
-    /// The survivors predict the same for every safe action that is left.
-    Equivalence,
-    /// The actions that separate the survivors gave no observation with a valid receipt.
-    Fidelity,
-    /// The slots outside the reserve are spent.
-    Budget,
-    /// The guardrail rules out every action that separates the survivors.
-    Guardrail,
-}
-
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Step {
-    pub action: String,
-    pub purpose: Purpose,
-    pub cost: Option<f64>,
-    pub observation: Option<String>,
-    pub fidelity: Fidelity,
-    /// As the seat sent it.
-    pub receipt: Option<Value>,
-    pub eliminated: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Purpose {
-    Search,
-    Challenge,
-}
-
-impl Step {
-    /// The observation, if it may eliminate candidates.
-    pub(super) fn evidence(&self) -> Option<&str> {
-        self.observation.as_deref().filter(|_| self.fidelity == Fidelity::Valid)
-    }
 }
 
 impl Finding {

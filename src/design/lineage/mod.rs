@@ -4,6 +4,7 @@ mod finding;
 mod receipt;
 mod search;
 mod split;
+mod step;
 #[cfg(test)]
 mod tests;
 
@@ -19,9 +20,10 @@ use crate::diagnostic::Diagnostic;
 use crate::trial::Item;
 use search::Search;
 
-pub use finding::{Conclusion, Finding, Purpose, Reason, Step};
+pub use finding::{Conclusion, Finding};
 pub use receipt::Fidelity;
 pub use split::Split;
+pub use step::{Purpose, Reason, Step};
 
 /// The column that holds a step's action, and so its prompt.
 const ACTION: &str = "question";

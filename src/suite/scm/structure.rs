@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::shape::{Family, Shape, X, Y};
 use super::names;
+use super::shape::{Family, Shape, X, Y};
 use crate::causal;
 use crate::stats::Draw;
 use crate::trial::{Item, column};
