@@ -78,7 +78,8 @@ pub fn secrets(written: &str) -> Vec<String> {
 
 /// An address's password as it is written, as it is meant, and as the `Authorization: Basic` header carries it.
 pub fn credentials(url: &Url) -> Vec<String> {
-    let (user, password) = (decode(url.username()), url.password().unwrap_or_default());
+    let user = decode(url.username());
+    let password = url.password().unwrap_or_default();
     let basic = BASE64_STANDARD.encode(format!("{user}:{}", decode(password)));
     if password.is_empty() {
         // Some services take a token in the place of the user's name.

@@ -185,8 +185,14 @@ fn proxy_credentials() -> Vec<String> {
     let names = PROXY_VARIABLES
         .iter()
         .flat_map(|name| [name.to_string(), name.to_lowercase()]);
-    let proxies = names.filter_map(|name| Url::parse(&std::env::var(name).ok()?).ok());
+    let proxies = names.filter_map(|name| proxy_address(&std::env::var(name).ok()?));
     proxies.flat_map(|proxy| address::credentials(&proxy)).collect()
+}
+
+/// A proxy may be written without its scheme, as in `me:password@proxy:3128`.
+fn proxy_address(written: &str) -> Option<Url> {
+    let after_scheme = written.split_once("://").map_or(written, |(_, rest)| rest);
+    Url::parse(&format!("http://{after_scheme}")).ok()
 }
 
 /// A pattern for one character as it is, and as JSON, Python or a URL may escape it.

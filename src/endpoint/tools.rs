@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::diagnostic::Diagnostic;
 use crate::table::{column_advice, column_name};
-use crate::trial::{Item, Tool};
+use crate::trial::{FromFile, Item, Tool};
 use crate::words::shorten;
 
 /// Where an arm's tools come from. `{file: PATH}` has been replaced by the file's list before this is read.
@@ -24,13 +24,6 @@ pub enum Tools {
 const HOW_TO_WRITE: &str = "write a list of {name, description, parameters}";
 
 impl Tools {
-    pub fn column(&self) -> Option<&str> {
-        match self {
-            Self::Listed(_) => None,
-            Self::Column(column) => Some(column),
-        }
-    }
-
     pub fn for_item(&self, item: &Item) -> Result<Arc<[Tool]>, Diagnostic> {
         let column = match self {
             Self::Listed(tools) => return Ok(Arc::clone(tools)),
@@ -95,12 +88,12 @@ impl JsonSchema for Tools {
         "Tools".into()
     }
 
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         json_schema!({
             "description": "A list of `{name, description, parameters}`, or `{file: PATH}`, or `{column: NAME}`.",
             "anyOf": [
                 {"type": "array", "items": {"type": "object"}},
-                {"type": "object", "required": ["file"]},
+                generator.subschema_for::<FromFile>(),
                 {"type": "object", "required": ["column"], "properties": {"column": {"type": "string"}}},
             ],
         })

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use hyper_util::client::proxy::matcher::Matcher;
 use indexmap::IndexMap;
-use reqwest::header::{ACCEPT_ENCODING, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, LOCATION};
+use reqwest::header::{ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, LOCATION};
 use reqwest::{Response, StatusCode, Url};
 use serde_json::Value;
 
@@ -87,7 +87,7 @@ impl Web {
         }
         let status = response.status();
         let result = if status.is_success() {
-            parse(&bytes).and_then(read)
+            parse(&bytes, response.headers()).and_then(read)
         } else if status.is_redirection() {
             return Err(redirected(&response));
         } else {
@@ -113,12 +113,13 @@ impl Web {
     fn connection_failure(&self, error: reqwest::Error) -> Failure {
         let error = error.without_url();
         let detail = format!("{}: {}", self.written, root_cause(&error));
-        let is_untrusted =
-            |cause: &(dyn Error + 'static)| matches!(cause.downcast_ref(), Some(rustls::Error::InvalidCertificate(_)));
-        if causes(&error).any(is_untrusted) {
-            Failure::permanent(Cause::Connection, detail).followed_by("(SSL_CERT_FILE can name your CA's certificate)")
-        } else {
-            Failure::transient(Cause::Connection, detail)
+        match causes(&error).find_map(|cause| cause.downcast_ref::<rustls::Error>()) {
+            Some(rustls::Error::InvalidCertificate(_)) => Failure::permanent(Cause::Connection, detail)
+                .followed_by("(if your own CA signed it, name the CA's certificate in SSL_CERT_FILE)"),
+            Some(rustls::Error::InvalidMessage(_)) => {
+                Failure::transient(Cause::Connection, detail).followed_by("(if the server has no TLS, use http://)")
+            }
+            _ => Failure::transient(Cause::Connection, detail),
         }
     }
 }
@@ -156,12 +157,19 @@ fn proxy_for(url: &Url) -> Option<String> {
     Some(proxy.uri().to_string().trim_end_matches('/').to_owned())
 }
 
-fn parse(bytes: &[u8]) -> Result<Value, Failure> {
-    let malformed = |detail: &str| Failure::transient(Cause::Malformed, detail);
-    let text = str::from_utf8(bytes).map_err(|_| malformed("the body is not UTF-8"))?;
+fn parse(bytes: &[u8], headers: &HeaderMap) -> Result<Value, Failure> {
+    let Ok(text) = str::from_utf8(bytes) else {
+        return Err(match header_text(headers, CONTENT_ENCODING.as_str()) {
+            None | Some("identity") => Failure::transient(Cause::Malformed, "the body is not UTF-8"),
+            Some(encoding) => Failure::permanent(
+                Cause::Malformed,
+                format!("the server compressed the body with `{encoding}`, though it was asked not to"),
+            ),
+        });
+    };
     json::parse(text).map_err(|_| match text.trim() {
-        "" => malformed("the body is blank"),
-        text => malformed(&format!("the body is not JSON: {text}")),
+        "" => Failure::transient(Cause::Malformed, "the body is blank"),
+        text => Failure::transient(Cause::Malformed, format!("the body is not JSON: {text}")),
     })
 }
 

@@ -5,12 +5,12 @@
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::diagnostic::Diagnostic;
-use crate::trial::Template;
-use crate::yaml::{Document, Node};
+use crate::trial::{FromFile, Template};
+use crate::yaml::{Document, Node, Shape};
 
 /// The keys that accept a file. `*` stands for any name.
 const PLACES: [(&[&str], Content); 9] = [
@@ -25,30 +25,11 @@ const PLACES: [(&[&str], Content); 9] = [
     (&["tracks", "*", "score", "*", "schema"], Content::Data),
 ];
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Content {
     Prompt,
     /// JSON or YAML.
     Data,
-}
-
-/// A value that is kept in a file.
-#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct FromFile {
-    /// The file, relative to the root. Its text is sealed.
-    pub file: String,
-    /// A git branch, tag or commit. The file is read as it was committed there: once when the plan is sealed, and at
-    /// each dev run.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub at: Option<String>,
-    /// Send a prompt as it is, without treating it as a template.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub raw: bool,
-    /// Filled in when the prereg is loaded.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schemars(skip)]
-    pub text: Option<String>,
 }
 
 /// A place in a plan that names a file.
@@ -66,6 +47,10 @@ impl Included {
                 if node.get("file").is_some() {
                     let from = node.read().map_err(|e| e.under(&keys))?;
                     all.push(Self { keys, from, content });
+                } else if content == Content::Prompt && matches!(node.shape, Shape::Map(_)) {
+                    // YAML also reads `{{ question }}` as a mapping.
+                    let fix = "put quotes around it, or write {file: PATH} to take the text from a file";
+                    return Err(Diagnostic::new("this should be a text, not a mapping", fix).under(keys));
                 }
             }
         }
@@ -76,22 +61,10 @@ impl Included {
     pub fn content(&self) -> Result<Node, Diagnostic> {
         let text = self.from.text.as_deref().unwrap_or_default();
         let file = Path::new(&self.from.file);
-        let is_json = file
-            .extension()
-            .is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
-        let value: Value = match self.content {
+        let value = match self.content {
             Content::Prompt if self.from.raw => Template::source_that_prints(text).into(),
-            Content::Prompt => {
-                if let Err(mistake) = Template::compile(text) {
-                    let fix = format!("{}; or add `raw: true` to send the file as it is", mistake.fix());
-                    return Err(mistake.with_fix(fix).in_file(file));
-                }
-                text.into()
-            }
-            Content::Data if is_json => serde_json::from_str(text).map_err(|error| {
-                Diagnostic::new(format!("this file is not valid JSON: {error}"), "correct it").in_file(file)
-            })?,
-            Content::Data => Document::parse(file, text.to_owned())?.root.to_json(),
+            Content::Prompt => check_template(text).map_err(|e| e.in_file(file))?.into(),
+            Content::Data => parse_data(file, text)?,
         };
         Ok(Node::from(&value))
     }
@@ -113,4 +86,23 @@ impl Included {
         }
         sealed.text
     }
+}
+
+fn check_template(text: &str) -> Result<&str, Diagnostic> {
+    if let Err(mistake) = Template::compile(text) {
+        let fix = format!("{}; or add `raw: true` to send the file as it is", mistake.fix());
+        return Err(mistake.with_fix(fix));
+    }
+    Ok(text)
+}
+
+fn parse_data(file: &Path, text: &str) -> Result<Value, Diagnostic> {
+    let is_json = file
+        .extension()
+        .is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
+    if !is_json {
+        return Ok(Document::parse(file, text.to_owned())?.root.to_json());
+    }
+    serde_json::from_str(text)
+        .map_err(|error| Diagnostic::new(format!("this file is not valid JSON: {error}"), "correct it").in_file(file))
 }

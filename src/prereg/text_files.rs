@@ -41,17 +41,19 @@ pub(super) fn fill_in(plan: &mut Node, root: &Root, texts: Texts) -> Result<Vec<
         if included.from.text.is_some() {
             return Err(Diagnostic::unknown("key", "text", ["file", "at", "raw"]).under(&keys));
         }
-        let text = match (included.text_in(&sealed_plan), &included.from.at) {
-            (Some(sealed), Some(_)) => Ok(sealed),
-            (Some(sealed), None) if !root.path().join(&file).exists() => Ok(sealed),
-            (Some(sealed), None) if texts == Texts::Sealed => {
+        let text = match (&included.from.at, included.text_in(&sealed_plan)) {
+            (Some(revision), None) => from_git(root, &file, revision),
+            (None, None) => from_disk(root, &file),
+            (Some(_), Some(sealed)) => Ok(sealed),
+            // A result must be readable without the file, so a file that is gone has not been edited.
+            (None, Some(sealed)) if !root.path().join(&file).exists() => Ok(sealed),
+            (None, Some(_)) if texts == Texts::ForAmendment => from_disk(root, &file),
+            (None, Some(sealed)) => {
                 if !from_disk(root, &file).is_ok_and(|today| today == sealed) {
                     edited.push(file);
                 }
                 Ok(sealed)
             }
-            (None, Some(revision)) => from_git(root, &file, revision),
-            (_, None) => from_disk(root, &file),
         };
         included.from.text = Some(text.map_err(|e| e.under(&keys))?);
         plan.replace_at(&keys, Node::from(&json!(included.from)));

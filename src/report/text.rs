@@ -98,7 +98,11 @@ pub fn blocks(blocks: &[Block], indent: &str) -> String {
         match block {
             Block::Text(text) => out += &wrap(indent, text),
             Block::List(lines) => out.extend(lines.iter().map(|line| wrap(&format!("{indent}- "), line))),
-            Block::Quote(text) => out += &wrap(&format!("{indent}  > "), text),
+            Block::Quote(text) => {
+                // A traceback needs its lines. Each is marked, so none can pose as a line of the report.
+                let lines = text.lines().filter(|line| !line.trim().is_empty());
+                out.extend(lines.map(|line| wrap(&format!("{indent}  > "), line)));
+            }
             Block::Facts(named) => out += &facts(named, indent),
             Block::Check { passed, text, reason } => {
                 let mark = if *passed {

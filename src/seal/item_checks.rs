@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use crate::diagnostic::Diagnostic;
 use crate::prereg::{Plan, Stratum, Track, TrackArm};
 use crate::score::ScoringContext;
-use crate::trial::{Item, stratum_key};
+use crate::trial::{Item, Reply, stratum_key};
 
 /// Renders every template that a run would render for this item.
 pub(super) fn check_item(plan: &Plan, track: &Track, item: &Item) -> Result<(), Diagnostic> {
@@ -25,7 +25,9 @@ pub(super) fn check_item(plan: &Plan, track: &Track, item: &Item) -> Result<(), 
 fn check_arm(plan: &Plan, asked: &TrackArm, item: &Item) -> Result<(), Diagnostic> {
     let arm = &plan.arms[&asked.name];
     let in_arm = |mistake: Diagnostic| mistake.under(plan.keys_of_arm(&asked.name));
-    let request = arm.request(item, 0).map_err(in_arm)?;
+    // The request of a conversation's last turn holds the prompts of all its turns.
+    let earlier = vec![Reply::from_text("1"); item.turns().len().saturating_sub(1)];
+    let request = plan.request(asked, item, &earlier, 0)?;
     let is_in_single_braces = |column: &&String| request.prompt.contains(&format!("{{{column}}}"));
     if arm.ignores_items()
         && let Some(column) = item.columns.keys().find(is_in_single_braces)

@@ -2,6 +2,7 @@
 
 mod attachment;
 pub mod column;
+mod from_file;
 mod item;
 mod message;
 mod outcome;
@@ -12,7 +13,8 @@ mod switch;
 mod template;
 mod tool;
 
-pub use attachment::{Attachment, MediaType};
+pub use attachment::Attachment;
+pub use from_file::FromFile;
 pub use item::{Item, stratum_key};
 pub use message::{Message, Part};
 pub use outcome::{Cause, Outcome, Void};

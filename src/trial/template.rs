@@ -11,10 +11,11 @@ use std::sync::Arc;
 
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
-use schemars::{JsonSchema, Schema, SchemaGenerator};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::from_file::FromFile;
 use crate::diagnostic::Diagnostic;
 use tags::Tag;
 
@@ -55,7 +56,8 @@ impl Template {
 
     /// The source of a template that prints `text` as it is, whatever braces it has.
     pub fn source_that_prints(text: &str) -> String {
-        text.replace('{', r#"{{ "{" }}"#)
+        // A template's last line break is not printed, so one is added for it to lose.
+        text.replace('{', r#"{{ "{" }}"#) + "\n"
     }
 
     /// The names that it reads, with attributes where it uses them: `question`, `switches.NEW`.
@@ -175,6 +177,6 @@ impl JsonSchema for Template {
     }
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        String::json_schema(generator)
+        json_schema!({"anyOf": [{"type": "string"}, generator.subschema_for::<FromFile>()]})
     }
 }

@@ -1,4 +1,4 @@
-//! What each kind of endpoint is sent, how its reply is read, and where keys may go.
+//! What each kind of endpoint is sent, and how its reply is read.
 
 use rustix::process::Signal;
 use serde_json::json;
@@ -6,17 +6,17 @@ use std::fs::File;
 use std::io::Read;
 
 use crate::support::stand_in::{completion, overloaded};
-use crate::support::{Call, Project, Response, Server, assert_mentions, assert_near, mean, wait_until};
+use crate::support::{Call, Project, Response, assert_mentions, assert_near, mean, wait_until};
 
-const KEY: &str = "made-up/key+0123456789";
+pub const KEY: &str = "made-up/key+0123456789";
 
-fn with_seat(seat: &str) -> Project {
+pub fn with_seat(seat: &str) -> Project {
     let project = Project::new().with_variable("TEST_KEY", KEY);
     project.questions(2).set("seat", seat);
     project
 }
 
-fn with_script(keys: &str, script: &str) -> Project {
+pub fn with_script(keys: &str, script: &str) -> Project {
     let project = with_seat(&format!("{{kind: command, run: [sh, seat.sh], {keys}}}"));
     project.write("seat.sh", script);
     project
@@ -216,86 +216,6 @@ fn a_command_that_times_out_is_ended_with_its_children() {
 }
 
 #[test]
-fn a_redirect_is_not_followed() {
-    let (project, elsewhere) = (with_seat("{kind: http, url: '${SERVER}/seat'}"), Server::start());
-    let redirect = Response::new(307, "").header("location", &format!("{}/seat", elsewhere.url));
-    project.server.answer(move |_| Some(redirect.clone()));
-    project.bench("run T").exits(3).says("redirects are not followed");
-    assert!(elsewhere.calls().is_empty());
-}
-
-#[test]
-fn calls_go_through_the_proxy_that_the_environment_names_unless_it_exempts_the_host() {
-    let proxy = Server::start();
-    let project = Project::new().with_variable("HTTP_PROXY", &proxy.url);
-    project.run(0);
-    assert_eq!(
-        proxy.count(|call| call.target == format!("{}/seat", project.server.url)),
-        24
-    );
-    assert!(project.server.calls().is_empty());
-    let project = project.with_variable("NO_PROXY", "127.0.0.1");
-    project.bench("run T --again").exits(0);
-    assert_eq!([proxy.calls().len(), project.server.calls().len()], [24, 24]);
-}
-
-#[test]
-fn a_key_that_a_server_echoes_reaches_no_file_and_no_message() {
-    let echoes = [
-        (3, Response::new(401, format!("bad key {KEY}"))),
-        (
-            3,
-            Response::new(302, "").header("location", &format!("/login?key={}", KEY.replace('/', "%2F"))),
-        ),
-        (3, Response::new(200, format!("not JSON {KEY}"))),
-        (
-            0,
-            Response::new(
-                200,
-                format!(
-                    r#"{{"text": "{}", "model": "{KEY}", "debug": {{"{KEY}": 1}}}}"#,
-                    KEY.replace('/', r"\/")
-                ),
-            ),
-        ),
-    ];
-    let project = with_seat("{kind: http, url: '${SERVER}/seat', retries: 0, headers: {X-Key: 'Token ${TEST_KEY}'}}");
-    for (code, echo) in echoes {
-        project.server.answer(move |_| Some(echo.clone()));
-        project.bench("run T").exits(code).never_says("0123456789");
-    }
-    assert_eq!(project.server.calls()[0].headers["x-key"], format!("Token {KEY}"));
-    assert!(
-        project
-            .files("")
-            .iter()
-            .all(|file| !project.read(file).contains("0123456789"))
-    );
-}
-
-#[test]
-fn a_command_that_prints_the_judges_key_does_not_get_it_stored() {
-    let project = with_script(
-        "input: text",
-        r#"echo "$TEST_KEY"; echo "$TEST_KEY" >&2; [ -e healthy ]"#,
-    );
-    project.edit("model: referee", "model: referee, api_key_env: TEST_KEY");
-    project.bench("run T").exits(3).never_says(KEY);
-    project.write("healthy", "").bench("run T").exits(0);
-    assert!(project.files("").iter().all(|file| !project.read(file).contains(KEY)));
-}
-
-#[test]
-fn a_missing_key_is_named_before_anything_is_sealed_and_check_needs_none() {
-    let project = Project::judged();
-    project
-        .edit("model: referee", "model: referee, api_key_env: ABSENT_KEY")
-        .is_refused()
-        .says("ABSENT_KEY");
-    project.bench("check T").exits(0);
-}
-
-#[test]
 fn a_passing_failure_is_retried_after_the_wait_that_the_server_asks_for() {
     let project = with_seat("{kind: http, url: '${SERVER}/seat'}");
     let slow_down = |wait: &'static str| {
@@ -340,22 +260,6 @@ fn a_reply_that_matches_void_if_is_void() {
 }
 
 #[test]
-fn a_key_in_the_address_is_struck_when_the_server_echoes_it() {
-    let project =
-        with_seat("{kind: http, url: '${SERVER}/seat?key=${KEY}'}").with_variable("KEY", "made-up-0123456789");
-    project
-        .server
-        .answer(|call| Some(Response::new(404, call.target.clone())));
-    project.bench("run T").exits(3).says("key=[secret]");
-    assert!(
-        project
-            .files("results")
-            .iter()
-            .all(|file| !project.read(file).contains("0123456789"))
-    );
-}
-
-#[test]
 fn an_arms_model_does_not_pass_a_built_in_seat_off_as_a_model() {
     let project = with_seat("{kind: command, run: [bench, reference, calculator], input: json}");
     let summary = project.set("old", "{model: large}").run(0);
@@ -363,53 +267,4 @@ fn an_arms_model_does_not_pass_a_built_in_seat_off_as_a_model() {
         summary["arms"]["old"]["asks"],
         json!(["the built-in rule-based calculator, asked for `large`"])
     );
-}
-
-#[test]
-fn an_error_that_came_through_a_proxy_names_it_without_its_password() {
-    let proxy = Server::start();
-    proxy.answer(|call| Some(Response::new(403, call.headers["proxy-authorization"].clone())));
-    let project = Project::new().with_variable("HTTP_PROXY", &proxy.url.replace("//", "//me:made-up-password@"));
-    let causes = &project.run(3)["causes"];
-    assert_mentions(causes, &format!("Basic [secret] (through the proxy {})", proxy.url));
-}
-
-#[test]
-fn a_variable_in_an_addresss_path_and_its_password_in_basic_form_are_struck() {
-    let project = with_seat("{kind: http, url: '${SIGNED_IN}/${ACCOUNT}/seat'}");
-    let signed_in = project.server.url.replace("//", "//me:made-up%40password@");
-    let project = project.with_variable("SIGNED_IN", &signed_in);
-    let project = project.with_variable("ACCOUNT", "made-up-0123456789");
-    project.server.answer(|call| {
-        let echo = format!("{} for {}", call.target, call.headers["authorization"]);
-        Some(Response::new(404, echo))
-    });
-    assert_mentions(&project.run(3)["causes"], "/[secret]/seat for Basic [secret]");
-}
-
-#[test]
-fn a_servers_text_cannot_give_a_ci_system_a_command() {
-    let project = with_seat("{kind: http, url: '${SERVER}/seat'}");
-    let wrapped = format!("{} ::error::wrapped", "word ".repeat(14));
-    let error = format!("no\n::error::own line\r\n  ::stop-commands::x ##[error]old form {wrapped}");
-    project.server.answer(move |_| Some(Response::new(400, error.clone())));
-    for command in [
-        "run T",
-        "run T --json",
-        "gate T --format env",
-        "report T --format markdown",
-    ] {
-        let finished = project.bench(command).exits(3).says("own line").never_says("##[");
-        let mut lines = finished.stdout.lines().chain(finished.stderr.lines());
-        assert!(lines.all(|line| !line.trim_start().starts_with("::")), "{finished}");
-    }
-}
-
-#[test]
-fn a_key_written_in_the_prereg_is_warned_of_without_being_repeated() {
-    let project = with_seat("{kind: http, url: '${SERVER}/seat', headers: {X-Api-Key: made-up-0123456789}}");
-    let checked = project.bench("check T").exits(0);
-    checked
-        .says("endpoints.seat.headers.X-Api-Key")
-        .never_says("0123456789");
 }

@@ -11,3 +11,8 @@ fn the_tutorial_works_as_written() {
 fn the_page_on_other_tools_works_as_written() {
     Project::empty().follow("docs/other-tools.md");
 }
+
+#[test]
+fn the_applications_page_works_as_written() {
+    Project::empty().follow("docs/applications.md");
+}

@@ -1,7 +1,7 @@
 //! Workers and Python functions: what they are sent, and how each way of failing is reported.
 
-use std::fs::File;
-use std::io::Read;
+use std::io;
+use std::thread::JoinHandle;
 
 use rustix::process::Signal;
 
@@ -29,11 +29,27 @@ fn serving(each: &str) -> String {
     format!("{READY}\nwhile read -r line; do\n{READ_ID}\n{each}\ndone\n")
 }
 
-fn with_function(source: &str) -> Project {
+pub fn with_function(source: &str) -> Project {
     let project = Project::new();
     project.questions(3).write("app/seat.py", source);
     project.set("seat", "{kind: python, function: 'app/seat.py:answer', concurrency: 1}");
     project
+}
+
+/// Reads the named pipe `pipe` to its end, which comes only when no process that opened it is left.
+struct OpenPipe(JoinHandle<io::Result<Vec<u8>>>);
+
+impl OpenPipe {
+    fn make(project: &Project) -> Self {
+        assert!(project.program("mkfifo").arg("pipe").status().unwrap().success());
+        let path = project.path("pipe");
+        Self(std::thread::spawn(move || std::fs::read(path)))
+    }
+
+    fn wait_until_closed(self) {
+        wait_until("the worker and its children have ended", || self.0.is_finished());
+        self.0.join().unwrap().unwrap();
+    }
 }
 
 #[test]
@@ -104,14 +120,11 @@ fn a_worker_gets_time_to_finish_when_its_input_closes() {
 #[test]
 fn a_busy_worker_and_its_children_end_even_if_bench_is_killed() {
     let project = with_worker("concurrency: 1", &serving("exec 3> pipe; sleep 300 & touch busy; wait"));
-    assert!(project.program("mkfifo").arg("pipe").status().unwrap().success());
+    let pipe = OpenPipe::make(&project);
     let running = project.start("run T");
-    let mut pipe = File::open(project.path("pipe")).unwrap();
     wait_until("the worker is busy", || project.has("busy"));
     running.signal(Signal::KILL);
-    // The pipe ends only when no process has it open.
-    let reader = std::thread::spawn(move || pipe.read_to_end(&mut Vec::new()));
-    wait_until("the worker and its child have ended", || reader.is_finished());
+    pipe.wait_until_closed();
 }
 
 #[test]
@@ -167,14 +180,69 @@ fn a_missing_file_is_named_before_anything_is_sealed() {
 }
 
 #[test]
-fn a_key_in_a_traceback_is_struck_even_where_the_message_is_cut() {
-    let source = "import os\ndef answer(request):\n    raise OSError(os.environ['HUB_TOKEN'] * 100)";
-    let project = with_function(source).with_variable("HUB_TOKEN", "made-up-0123456789");
-    project.bench("run T").exits(3).says("[secret]").never_says("6789");
-    assert!(
-        project
-            .files("results")
-            .iter()
-            .all(|file| !project.read(file).contains("6789made"))
+fn a_traceback_is_shown_line_by_line_and_its_worker_goes_on() {
+    let project = with_function(
+        r#"
+open("imports", "a").write("x")
+def answer(request):
+    return {"Double 1": "2", "Double 3": "6"}[request["prompt"]]
+"#,
     );
+    project.set("analysis", "{tolerate_voids: 2}").run(0);
+    assert_eq!(project.read("imports"), "xx");
+
+    let shown = project.set("analysis", "{}").bench("run T --dev").exits(3).stdout;
+    let lines: Vec<&str> = shown.lines().map(str::trim).collect();
+    assert!(lines.contains(&r#"> File "app/seat.py", line 4, in answer"#), "{shown}");
+    assert!(lines.contains(&"> KeyError: 'Double 2'"), "{shown}");
+}
+
+#[test]
+fn a_function_gets_its_interpreter_its_folder_its_env_and_its_switches() {
+    let project = with_function(
+        r#"
+import os, settings
+def answer(request):
+    assert (settings.NAME, os.environ["REGION"], os.environ["VIA"]) == ("shop", "north", "venv")
+    return "2" if os.environ["NEW"] == "1" else "0"
+"#,
+    );
+    project.write("service/settings.py", "NAME = 'shop'");
+    project.write("venv/python", "#!/bin/sh\nVIA=venv exec python3 \"$@\"");
+    let made_executable = project.program("chmod").args(["+x", "venv/python"]).status();
+    assert!(made_executable.unwrap().success());
+    project.edit(
+        "concurrency: 1",
+        "python: venv/python, dir: service, env: {REGION: north}",
+    );
+    let summary = project.run(0);
+    assert_eq!(mean(&summary, "old", "correct"), 0.0);
+    assert_eq!(mean(&summary, "new", "correct"), 1.0 / 3.0);
+}
+
+#[test]
+fn a_function_may_flood_its_output_since_that_is_not_the_reply() {
+    let project = with_function("def answer(request):\n    print('x' * 20_000_000)\n    return '2'");
+    assert_eq!(mean(&project.run(0), "new", "correct"), 1.0 / 3.0);
+}
+
+#[test]
+fn a_worker_that_prints_before_it_reads_a_long_request_does_not_deadlock() {
+    let chatter = "head -c 1000000 /dev/zero; echo";
+    let script = format!(
+        "{READY}\nwhile {chatter}; head -n 1 > /dev/null; do\nid=$((id + 1))\n{REPLY}\n[ $id = 3 ] && exit\ndone"
+    );
+    let project = with_worker("concurrency: 1", &script);
+    project.set("old", r#"{prompt: "{{ question }}{{ ' ' * 300000 }}"}"#);
+    assert_eq!(mean(&project.run(0), "old", "correct"), 1.0 / 3.0);
+}
+
+#[test]
+fn a_worker_that_ignores_the_end_of_its_input_is_ended_with_the_run() {
+    let script = format!("{}sleep 300", serving(REPLY));
+    let project = with_worker("concurrency: 1", &format!("exec 3> pipe\n{script}"));
+    project.set("new", "{system: Be brief.}");
+    let pipe = OpenPipe::make(&project);
+    project.run(0);
+    pipe.wait_until_closed();
 }

@@ -4,6 +4,7 @@
 pub(super) mod claude;
 mod command;
 mod launcher;
+mod lines;
 mod one_call;
 mod pool;
 mod python;

@@ -39,11 +39,11 @@ pub struct Workers {
     launcher: Launcher,
     kind: WorkerKind,
     start_limit: TimeSpan,
-    teams: Mutex<Vec<Team>>,
+    pools: Mutex<Vec<Pool>>,
 }
 
 /// The workers for one set of switches. Switches are in a process's environment, so it can serve no other set.
-struct Team {
+struct Pool {
     switches: Switches,
     slots: Vec<Slot>,
     slot_of_conversation: HashMap<String, usize>,
@@ -64,7 +64,7 @@ impl Workers {
             launcher,
             kind,
             start_limit,
-            teams: Mutex::default(),
+            pools: Mutex::default(),
         }
     }
 
@@ -96,17 +96,13 @@ impl Workers {
     }
 
     fn assign(&self, request: &Request) -> Assignment {
-        let mut teams = self.teams.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = teams.iter().position(|team| team.switches == request.switches);
-        let index = known.unwrap_or(teams.len());
-        if known.is_none() {
-            teams.push(Team {
-                switches: request.switches.clone(),
-                slots: Vec::new(),
-                slot_of_conversation: HashMap::new(),
-            });
-        }
-        teams[index].assign(request.conversation.as_deref())
+        let mut pools = self.pools.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = pools.iter().position(|pool| pool.switches == request.switches);
+        let pool = match known {
+            Some(index) => &mut pools[index],
+            None => pools.push_mut(Pool::new(request.switches.clone())),
+        };
+        pool.assign(request.conversation.as_deref())
     }
 
     async fn take_or_start(&self, slot: &mut Option<Worker>, switches: &Switches) -> Result<Worker, Failure> {
@@ -132,7 +128,15 @@ impl Workers {
     }
 }
 
-impl Team {
+impl Pool {
+    fn new(switches: Switches) -> Self {
+        Self {
+            switches,
+            slots: Vec::new(),
+            slot_of_conversation: HashMap::new(),
+        }
+    }
+
     fn assign(&mut self, conversation: Option<&str>) -> Assignment {
         if let Some(&index) = conversation.and_then(|id| self.slot_of_conversation.get(id)) {
             return Assignment::Own(Arc::clone(&self.slots[index]));
@@ -161,8 +165,8 @@ impl Team {
 
 impl Drop for Workers {
     fn drop(&mut self) {
-        let teams = self.teams.get_mut().unwrap_or_else(PoisonError::into_inner);
-        let slots = teams.iter().flat_map(|team| &team.slots);
+        let pools = self.pools.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let slots = pools.iter().flat_map(|pool| &pool.slots);
         let idle = slots.filter_map(|slot| slot.try_lock().ok()?.take());
         // All are dismissed before any is waited for, so that they leave side by side.
         let leaving: Vec<_> = idle.map(Worker::dismiss).collect();

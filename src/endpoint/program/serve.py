@@ -70,7 +70,11 @@ def describe(error: Exception) -> str:
     frames = error.__traceback__
     while frames and frames.tb_frame.f_code.co_filename.startswith("<"):
         frames = frames.tb_next
-    return "".join(traceback.format_exception(type(error), error, frames))
+    text = "".join(traceback.format_exception(type(error), error, frames))
+
+    # Only its end is stored, so it is shortened: paths start at the working folder, and underlines are left out.
+    text = text.replace(f'File "{os.getcwd()}/', 'File "')
+    return "\n".join(line for line in text.splitlines() if line.strip(" ^~"))
 
 
 def to_plain(value: object) -> object:

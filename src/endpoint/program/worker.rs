@@ -5,13 +5,13 @@ use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::io::AsyncWriteExt;
+use tokio::process::{Child, ChildStderr, ChildStdin, Command};
 use tokio::time::timeout;
 
 use super::launcher::{ProcessGroup, Tail, cannot_run};
-use crate::endpoint::failure::{Failure, LARGEST_REPLY};
-use crate::endpoint::{json, json_reply};
+use super::lines::{Lines, Missing};
+use crate::endpoint::failure::Failure;
 use crate::setting::TimeSpan;
 use crate::trial::Cause;
 
@@ -21,10 +21,6 @@ const WATCHDOG: &str = "read line; kill -s KILL 0";
 
 /// How long the pipes of a worker that has died may stay open, held by something that it left running.
 const LINGER: Duration = Duration::from_millis(500);
-
-/// How long to wait for the right reply after one with the wrong id. That one may have been only a line of a log, but
-/// if it was the reply, waiting for the whole `timeout` would look like a hang.
-const AFTER_WRONG_ID: Duration = Duration::from_secs(5);
 
 /// One request for a worker.
 #[derive(Clone, Copy)]
@@ -56,26 +52,6 @@ pub struct Leaving {
     _guards: (ProcessGroup, Child),
 }
 
-/// A worker's standard output.
-struct Lines {
-    pipe: BufReader<ChildStdout>,
-    /// The bytes read since the last request was sent.
-    bytes_read: usize,
-    /// The line that is being read.
-    line: Vec<u8>,
-    /// The lines that were not what `bench` was waiting for, kept to explain a failure.
-    ignored: Tail,
-    /// The first of those that looked like a reply, but not to this request.
-    misaddressed: Option<Value>,
-}
-
-/// Why the awaited line did not come.
-enum Silence {
-    Ended,
-    Flooded,
-    TimedOut,
-}
-
 impl Worker {
     /// Starts the program, and waits up to `limit` for it to say that it is ready.
     pub async fn start(mut command: Command, limit: TimeSpan) -> Result<Self, Failure> {
@@ -88,9 +64,9 @@ impl Worker {
         );
         let problem = match ready.await {
             Ok(()) => return Ok(worker),
-            Err(Silence::Ended) => format!("the worker ended before it was ready ({})", worker.how_it_ended().await),
-            Err(Silence::Flooded) => "the worker printed more than 16 MiB before it was ready".to_owned(),
-            Err(Silence::TimedOut) => format!(
+            Err(Missing::Ended) => format!("the worker ended before it was ready ({})", worker.how_it_ended().await),
+            Err(Missing::Flooded) => "the worker printed more than 16 MiB before it was ready".to_owned(),
+            Err(Missing::TimedOut) => format!(
                 "the worker was not ready within its `timeout` of {limit} \
                  (it must print {{\"ready\": true}} on a line of its own, and flush)"
             ),
@@ -143,7 +119,7 @@ impl Worker {
         let errors = self.errors.follow(&mut self.error_pipe);
         match watch(exchange, &mut self.process, errors, job.limit).await {
             Ok(reply) => Ok(reply),
-            Err(silence) => Err(self.explain(silence, id, job.limit).await),
+            Err(missing) => Err(self.explain(missing, id, job.limit).await),
         }
     }
 
@@ -160,18 +136,18 @@ impl Worker {
         }
     }
 
-    async fn explain(&mut self, silence: Silence, id: u64, limit: Duration) -> Failure {
-        match (silence, &self.output.misaddressed) {
-            (Silence::TimedOut, Some(reply)) => Failure::permanent(
+    async fn explain(&mut self, missing: Missing, id: u64, limit: Duration) -> Failure {
+        match (missing, &self.output.misaddressed) {
+            (Missing::TimedOut, Some(reply)) => Failure::permanent(
                 Cause::Malformed,
                 format!("the worker was sent the id {id}, and its reply must have that same `id`: {reply}"),
             ),
-            (Silence::TimedOut, None) => self.failure(Cause::Timeout, &format!("no reply within {}", TimeSpan(limit))),
-            (Silence::Flooded, _) => Failure::permanent(
+            (Missing::TimedOut, None) => self.failure(Cause::Timeout, &format!("no reply within {}", TimeSpan(limit))),
+            (Missing::Flooded, _) => Failure::permanent(
                 Cause::TooLarge,
                 "the worker's output for one request is past the limit of 16 MiB",
             ),
-            (Silence::Ended, _) => {
+            (Missing::Ended, _) => {
                 let problem = format!("the worker ended before it replied ({})", self.how_it_ended().await);
                 self.failure(Cause::Command, &problem)
             }
@@ -191,8 +167,7 @@ impl Worker {
     fn failure(&mut self, cause: Cause, problem: &str) -> Failure {
         let mut printed = self.errors.text();
         if printed.is_empty() {
-            self.output.ignored.push(&self.output.line);
-            printed = self.output.ignored.text();
+            printed = self.output.last_printed();
         }
         if printed.is_empty() {
             return Failure::permanent(cause, problem);
@@ -204,11 +179,11 @@ impl Worker {
 /// Waits for `awaited` until the process ends or `limit` is reached. It keeps reading the process's standard error,
 /// which would otherwise fill up and block it.
 async fn watch<T>(
-    awaited: impl Future<Output = Result<T, Silence>>,
+    awaited: impl Future<Output = Result<T, Missing>>,
     process: &mut Child,
     read_errors: impl Future<Output = ()>,
     limit: Duration,
-) -> Result<T, Silence> {
+) -> Result<T, Missing> {
     let ended = async {
         let _ = process.wait().await;
         // It may have replied just before it exited.
@@ -220,89 +195,10 @@ async fn watch<T>(
     };
     tokio::select! {
         result = awaited => result,
-        () = ended => Err(Silence::Ended),
-        () = tokio::time::sleep(limit) => Err(Silence::TimedOut),
+        () = ended => Err(Missing::Ended),
+        () = tokio::time::sleep(limit) => Err(Missing::TimedOut),
         never = keep_reading_errors => never,
     }
-}
-
-impl Lines {
-    fn new(pipe: ChildStdout) -> Self {
-        Self {
-            pipe: BufReader::new(pipe),
-            bytes_read: 0,
-            line: Vec::new(),
-            ignored: Tail::default(),
-            misaddressed: None,
-        }
-    }
-
-    fn start_afresh(&mut self) {
-        self.bytes_read = 0;
-        self.line.clear();
-        self.ignored.clear();
-        self.misaddressed = None;
-    }
-
-    async fn until_ready(&mut self) -> Result<(), Silence> {
-        while self.next_object().await?["ready"] != true {}
-        Ok(())
-    }
-
-    async fn until_reply(&mut self, id: u64, fields: &[&str]) -> Result<Value, Silence> {
-        let mut deadline = None;
-        loop {
-            let mut object = match deadline {
-                None => self.next_object().await?,
-                Some(deadline) => {
-                    let next = tokio::time::timeout_at(deadline, self.next_object());
-                    next.await.map_err(|_| Silence::TimedOut)??
-                }
-            };
-            if object["id"] == id
-                && let Some(reply) = object.as_object_mut()
-            {
-                reply.shift_remove("id");
-                return Ok(object);
-            }
-            if deadline.is_none() && looks_like_a_reply(&object, fields) {
-                deadline = Some(tokio::time::Instant::now() + AFTER_WRONG_ID);
-                self.misaddressed = Some(object);
-            }
-        }
-    }
-
-    /// The next line that is a JSON object.
-    async fn next_object(&mut self) -> Result<Value, Silence> {
-        loop {
-            self.ignored.push(&self.line);
-            self.line.clear();
-            let allowed = LARGEST_REPLY + 1 - self.bytes_read;
-            let mut limited = (&mut self.pipe).take(allowed as u64);
-            match limited.read_until(b'\n', &mut self.line).await {
-                Ok(0) | Err(_) => return Err(Silence::Ended),
-                Ok(size) => self.bytes_read += size,
-            }
-            if self.bytes_read > LARGEST_REPLY {
-                return Err(Silence::Flooded);
-            }
-            if self.line.trim_ascii_start().starts_with(b"{")
-                && let Ok(text) = str::from_utf8(&self.line)
-                && let Ok(object) = json::parse(text)
-            {
-                return Ok(object);
-            }
-        }
-    }
-}
-
-/// Tells a reply whose `id` is wrong or missing from a line of a JSON log, which has fields such as `level`.
-fn looks_like_a_reply(object: &Value, fields: &[&str]) -> bool {
-    let has_answer = fields.iter().any(|field| object.get(field).is_some());
-    let is_reply_field =
-        |name: &String| fields.contains(&name.as_str()) || json_reply::OWN_FIELDS.contains(&name.as_str());
-    let has_no_other_field = object.as_object().is_some_and(|all| all.keys().all(is_reply_field));
-    has_answer && (object.get("id").is_some() || has_no_other_field)
 }
 
 impl Leaving {

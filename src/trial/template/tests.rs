@@ -93,7 +93,7 @@ proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn raw_text_is_printed_as_it_is(text in r#"(\{\{|\{%|\{#|\}\}|endraw|[{}%"é\n -]){0,12}x"#) {
+    fn raw_text_is_printed_as_it_is(text in r#"(\{\{|\{%|\{#|\}\}|endraw|[{}%"é\n -]){0,12}"#) {
         prop_assert_eq!(render(&Template::source_that_prints(&text)), Ok(text));
     }
 

@@ -3,8 +3,12 @@
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
+use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::Value;
 
 use super::{stand_in, wait_until};
@@ -73,6 +77,19 @@ pub struct Server {
 
 impl Server {
     pub fn start() -> Self {
+        Self::listen(None)
+    }
+
+    /// A server that speaks HTTPS, with the certificate and the key in these PEM files.
+    pub fn start_with_tls(certificate: &Path, key: &Path) -> Self {
+        let chain = vec![CertificateDer::from_pem_file(certificate).unwrap()];
+        let key = PrivateKeyDer::from_pem_file(key).unwrap();
+        let config = ServerConfig::builder().with_no_client_auth();
+        Self::listen(Some(Arc::new(config.with_single_cert(chain, key).unwrap())))
+    }
+
+    fn listen(tls: Option<Arc<ServerConfig>>) -> Self {
+        let scheme = if tls.is_some() { "https" } else { "http" };
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let state = State {
             handler: Arc::new(|_| None),
@@ -85,7 +102,7 @@ impl Server {
             changed: Condvar::new(),
         });
         let server = Self {
-            url: format!("http://{}", listener.local_addr().unwrap()),
+            url: format!("{scheme}://{}", listener.local_addr().unwrap()),
             shared: Arc::clone(&shared),
         };
         std::thread::spawn(move || {
@@ -94,8 +111,12 @@ impl Server {
                     break;
                 }
                 let shared = Arc::clone(&shared);
+                let session = tls.clone().map(|config| ServerConnection::new(config).unwrap());
                 // A client that was killed leaves a broken connection, which is no fault of the server's.
-                std::thread::spawn(move || serve(&stream, &shared).ok());
+                std::thread::spawn(move || match session {
+                    Some(session) => serve(StreamOwned::new(session, stream), &shared).ok(),
+                    None => serve(stream, &shared).ok(),
+                });
             }
         });
         server
@@ -153,12 +174,12 @@ impl Drop for Server {
         self.release();
         self.change(|state| state.is_closed = true);
         // Wakes the thread that is waiting for a connection.
-        let _ = TcpStream::connect(self.url.trim_start_matches("http://"));
+        let _ = TcpStream::connect(self.url.rsplit('/').next().unwrap());
     }
 }
 
-fn serve(mut stream: &TcpStream, shared: &Shared) -> io::Result<()> {
-    let mut call = read_call(stream)?;
+fn serve(mut stream: impl Read + Write, shared: &Shared) -> io::Result<()> {
+    let mut call = read_call(&mut stream)?;
     let mut state = shared.state();
     call.index = state.calls.len();
     state.calls.push(call.clone());
@@ -173,7 +194,7 @@ fn serve(mut stream: &TcpStream, shared: &Shared) -> io::Result<()> {
     stream.write_all(&[head.as_bytes(), &body].concat())
 }
 
-fn read_call(stream: &TcpStream) -> io::Result<Call> {
+fn read_call(stream: impl Read) -> io::Result<Call> {
     let mut reader = BufReader::new(stream);
     let head: Vec<String> = reader
         .by_ref()
