@@ -1,5 +1,6 @@
 //! The preregistration: read once, checked once, and trusted as a [`Plan`] from then on.
 
+mod arms;
 mod condition;
 mod confidence;
 mod definition;
@@ -8,13 +9,17 @@ mod included;
 mod items_from;
 mod looks;
 mod measure;
+mod names;
 mod plan;
+mod read_track;
 mod request;
 mod root;
 mod rule;
 mod sealed_values;
 mod snapshot;
 mod source;
+#[cfg(test)]
+mod tests;
 mod text_files;
 mod track;
 mod written;

@@ -3,21 +3,18 @@
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::confidence;
 use super::included::Included;
-use super::written::Analysis;
-use super::{Budget, Rule, Track, Written};
+use super::names::{LONGEST_NAME, check_name};
+use super::rule::Rule;
+use super::track::Track;
+use super::written::{Analysis, Budget, Written, WrittenRule, WrittenTrack};
+use super::{arms, confidence};
 use crate::design::{Arm, Design, limit_trials};
 use crate::diagnostic::Diagnostic;
 use crate::endpoint::Endpoint;
 use crate::stats::Level;
-use crate::trial::{Switch, Switches, column};
+use crate::trial::Switches;
 use crate::yaml::Node;
-
-const LONGEST_NAME: usize = 100;
-
-/// The columns that give an item away.
-const ANSWERS: [&str; 2] = [column::ANSWER, "truth"];
 
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -41,105 +38,39 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Checks a tree in which every suite, and the text of every included file, is inline. A mistake has keys, and no place yet.
+    /// Checks a tree in which every suite, and the text of every included file, is inline. A mistake has the keys that
+    /// lead to it, and no file or line yet.
     ///
     /// Stored runs are read through this too, so a new check that an old plan could fail belongs in `Prereg::load`.
     pub fn read(tree: &Node) -> Result<Self, Diagnostic> {
-        if let Some(format) = tree.get("format").and_then(Node::text).filter(|format| *format != "1") {
-            let problem = format!("this release reads format 1, not `{format}`");
-            return Err(Diagnostic::new(problem, "write `format: 1`, or use a newer bench").under(["format"]));
-        }
-        let included = Included::all_in(tree)?;
-        let mut tree = tree.clone();
-        for included in &included {
-            tree.replace_at(&included.keys, included.content()?);
-        }
-        let Written {
-            _format,
-            id,
-            hypothesis,
-            endpoints,
-            switches,
-            arms,
-            tracks,
-            design,
-            budget,
-            analysis,
-            ship,
-            fingerprint,
-            private,
-        } = tree.read()?;
-        check_name("prereg", &id, "_-.").map_err(|e| e.under(["id"]))?;
-        for (name, endpoint) in &endpoints {
-            endpoint.check().map_err(|e| e.under(["endpoints", name]))?;
-        }
-        for name in switches.keys() {
-            check_name("switch", name, "_-.").map_err(|e| e.under(["switches", name]))?;
-        }
-        for (index, glob) in fingerprint.iter().enumerate() {
-            glob::Pattern::new(glob).map_err(|error| {
-                Diagnostic::new(
-                    format!("this is not a glob: {}", error.msg),
-                    "write one such as app/**/*.py",
-                )
-                .under([index])
-                .under(["fingerprint"])
-            })?;
-        }
-        let design = design.unwrap_or(Design::Paired {});
-        design.check().map_err(|e| e.under(["design"]))?;
-        check_sections(&design, arms.len(), tracks.len(), ship.len())?;
+        check_format(tree)?;
+        let (mut written, values) = read_keys(tree)?;
+        check_names_and_endpoints(&written)?;
+        check_fingerprint(&written.fingerprint).map_err(|e| e.under(["fingerprint"]))?;
 
-        let mut arms = design.arms().unwrap_or(arms);
+        let design = written.design.take().unwrap_or(Design::Paired {});
+        design.check().map_err(|e| e.under(["design"]))?;
+        check_sections(&design, &written)?;
+
+        let mut arms = design.arms().unwrap_or(written.arms);
         for (name, arm) in &mut arms {
-            resolve(arm, &switches).map_err(|e| e.under(keys_of_arm(&design, name)))?;
+            arms::complete(arm, &written.switches).map_err(|e| e.under(keys_of_arm(&design, name)))?;
         }
-        let tracks = match design.own_track() {
-            Some(own) => vec![Track::of_design(own, &arms, &endpoints)?],
-            None => tracks
-                .into_iter()
-                .map(|(name, track)| Track::new(&name, track, &arms, &endpoints))
-                .collect::<Result<_, _>>()?,
-        };
-        if let Some(track) = tracks.iter().find(|track| track.repeats > 1 && !design.is_paired()) {
-            let problem = "this design takes its trials to be independent, and repeats of one are not";
-            return Err(
-                Diagnostic::new(problem, "remove `repeats`, and raise `design.trials`").under([
-                    "tracks",
-                    &track.name,
-                    "repeats",
-                ]),
-            );
-        }
-        if !design.is_paired() {
-            tracks.iter().try_for_each(confidence::refuse_outside_paired_design)?;
-        }
-        let mut rules: Vec<Rule> = Vec::new();
-        for (name, written) in ship {
-            let rule = Rule::new(&name, written, &arms, &tracks).map_err(|e| e.under(["ship", &name]))?;
-            if let Some(first) = rules.iter().find(|other| other.arm == rule.arm) {
-                let problem = format!("the arm `{}` already has the rule `{}`", rule.arm, first.name);
-                return Err(Diagnostic::new(problem, "join the conditions in one rule").under(["ship", &name, "arm"]));
-            }
-            rules.push(rule);
-        }
-        let mut values = tree.to_json();
-        for included in &included {
-            included.store_in(&mut values);
-        }
+        let tracks = read_tracks(written.tracks, &design, &arms, &written.endpoints)?;
+        let rules = read_rules(written.ship, &arms, &tracks)?;
         let plan = Self {
-            id,
-            hypothesis,
-            endpoints,
-            switches,
+            id: written.id,
+            hypothesis: written.hypothesis,
+            endpoints: written.endpoints,
+            switches: written.switches,
             arms,
             tracks,
             design,
-            budget,
-            analysis,
+            budget: written.budget,
+            analysis: written.analysis,
             rules,
-            fingerprint,
-            private,
+            fingerprint: written.fingerprint,
+            private: written.private,
             values,
         };
         plan.check_looks()?;
@@ -189,88 +120,131 @@ fn keys_of_arm<'a>(design: &Design, arm: &'a str) -> Vec<&'a str> {
     }
 }
 
-/// Names become file names, environment variables and parts of conditions.
-pub(super) fn check_name(what: &str, name: &str, marks: &str) -> Result<(), Diagnostic> {
-    let starts_well = name.starts_with(|c: char| c.is_alphanumeric() || c == '_');
-    if starts_well && name.len() <= LONGEST_NAME && name.chars().all(|c| c.is_alphanumeric() || marks.contains(c)) {
-        return Ok(());
-    }
-    Err(Diagnostic::new(
-        format!("this cannot be the name of a {what}"),
-        format!("use up to {LONGEST_NAME} letters, digits and `{marks}`, starting with a letter or a digit"),
-    ))
-}
-
-fn check_sections(design: &Design, arms: usize, tracks: usize, rules: usize) -> Result<(), Diagnostic> {
-    let missing = |key| {
-        Err(Diagnostic::new(
-            format!("`{key}` is missing or empty"),
-            format!("add `{key}:` with at least one entry"),
-        )
-        .under([key]))
-    };
-    let extra = |key| {
-        Err(Diagnostic::new(format!("the {} design takes no `{key}`", design.name()), "remove them").under([key]))
-    };
-    match (design.is_paired(), design.own_track().is_some()) {
-        (true, _) if arms == 0 => missing("arms"),
-        (false, _) if arms > 0 => extra("arms"),
-        (false, _) if rules > 0 => extra("ship"),
-        (_, true) if tracks > 0 => extra("tracks"),
-        (_, false) if tracks == 0 => missing("tracks"),
-        (false, false) if tracks > 1 => Err(Diagnostic::new(
-            format!("the {} design takes one track", design.name()),
-            "remove the others",
-        )
-        .under(["tracks"])),
-        _ => Ok(()),
+/// This comes first, since a later format may have keys that this release would call unknown.
+fn check_format(tree: &Node) -> Result<(), Diagnostic> {
+    match tree.get("format").and_then(Node::text) {
+        None | Some("1") => Ok(()),
+        Some(format) => {
+            let problem = format!("this release reads format 1, not `{format}`");
+            Err(Diagnostic::new(problem, "write `format: 1`, or use a newer bench").under(["format"]))
+        }
     }
 }
 
-/// Checks an arm's names, and gives it the live value of each switch that it leaves out.
-fn resolve(arm: &mut Arm, live: &Switches) -> Result<(), Diagnostic> {
-    let unknown = |name: &str| match Diagnostic::unknown("switch", name, live.keys()) {
-        unknown if live.is_empty() => unknown.with_fix("list it, with its live value, under the top-level `switches`"),
-        unknown => unknown,
-    };
-    if let Some(name) = arm.switches.keys().find(|name| !live.contains_key(*name)) {
-        return Err(unknown(name).under(["switches", name]));
+/// The keys as types, which see an included file's content, and as values to be sealed, which keep its path too.
+fn read_keys(tree: &Node) -> Result<(Written, Value), Diagnostic> {
+    let files = Included::all_in(tree)?;
+    let mut tree = tree.clone();
+    for file in &files {
+        tree.replace_at(&file.keys, file.content()?);
     }
-    for (name, value) in &arm.switches {
-        let (pair, words) = ([value, &live[name]], ["yes", "no"]);
-        let is_yes_or_no = |value: &&Switch| words.iter().any(|word| value.to_string().eq_ignore_ascii_case(word));
-        if let Some(word) = pair
-            .into_iter()
-            .find(is_yes_or_no)
-            .filter(|_| pair.iter().any(|one| matches!(one, Switch::Flag(_))))
-        {
-            let problem = format!("`{name}` is on or off in one place, and the text `{word}` in another");
-            return Err(Diagnostic::new(problem, "write `on` or `off` in both").under(["switches", name]));
-        }
+    let written = tree.read()?;
+    // This must follow the reading, which notes where a scalar such as `1.10` is a text and not a number.
+    let mut values = tree.to_json();
+    for file in &files {
+        file.store_in(&mut values);
     }
-    for (key, template) in arm.templates() {
-        if let Some(column) = ANSWERS
-            .into_iter()
-            .find(|column| template.reads(column) && !arm.columns.contains_key(*column))
-        {
-            let problem = format!("this template shows the seat the item's `{column}`");
-            return Err(Diagnostic::new(
-                problem,
-                format!("remove `{column}` from it: only scorers may read the answer"),
-            )
-            .under([key]));
-        }
-        let mut named = template
-            .variables()
-            .filter_map(|variable| variable.strip_prefix("switches.")?.split('.').next());
-        if let Some(name) = named.find(|name| !live.contains_key(*name)) {
-            return Err(unknown(name).under([key]));
-        }
+    Ok((written, values))
+}
+
+fn check_names_and_endpoints(written: &Written) -> Result<(), Diagnostic> {
+    check_name("prereg", &written.id, "_-.").map_err(|e| e.under(["id"]))?;
+    for (name, endpoint) in &written.endpoints {
+        endpoint.check().map_err(|e| e.under(["endpoints", name]))?;
     }
-    arm.switches = live
-        .clone()
-        .into_iter()
-        .chain(std::mem::take(&mut arm.switches))
-        .collect();
+    for name in written.switches.keys() {
+        check_name("switch", name, "_-.").map_err(|e| e.under(["switches", name]))?;
+    }
     Ok(())
+}
+
+fn check_fingerprint(globs: &[String]) -> Result<(), Diagnostic> {
+    for (index, glob) in globs.iter().enumerate() {
+        if let Err(error) = glob::Pattern::new(glob) {
+            let problem = format!("this is not a glob: {}", error.msg);
+            return Err(Diagnostic::new(problem, "write one such as app/**/*.py").under([index]));
+        }
+    }
+    Ok(())
+}
+
+/// Refuses a plan that lacks a section which its design needs, or has one which the design makes itself.
+fn check_sections(design: &Design, written: &Written) -> Result<(), Diagnostic> {
+    let missing = |key| {
+        let fix = format!("add `{key}:` with at least one entry");
+        Diagnostic::new(format!("`{key}` is missing or empty"), fix).under([key])
+    };
+    let unwanted = |key| {
+        let problem = format!("the {} design takes no `{key}`", design.name());
+        Diagnostic::new(problem, "remove them").under([key])
+    };
+    let is_paired = design.is_paired();
+    if is_paired && written.arms.is_empty() {
+        return Err(missing("arms"));
+    }
+    if !is_paired && !written.arms.is_empty() {
+        return Err(unwanted("arms"));
+    }
+    if !is_paired && !written.ship.is_empty() {
+        return Err(unwanted("ship"));
+    }
+    let has_own_track = design.own_track().is_some();
+    if has_own_track && !written.tracks.is_empty() {
+        return Err(unwanted("tracks"));
+    }
+    if !has_own_track && written.tracks.is_empty() {
+        return Err(missing("tracks"));
+    }
+    if !is_paired && written.tracks.len() > 1 {
+        let problem = format!("the {} design takes one track", design.name());
+        return Err(Diagnostic::new(problem, "remove the others").under(["tracks"]));
+    }
+    Ok(())
+}
+
+fn read_tracks(
+    written: IndexMap<String, WrittenTrack>,
+    design: &Design,
+    arms: &IndexMap<String, Arm>,
+    endpoints: &IndexMap<String, Endpoint>,
+) -> Result<Vec<Track>, Diagnostic> {
+    if let Some(own) = design.own_track() {
+        return Ok(vec![Track::of_design(own, arms, endpoints)?]);
+    }
+    let mut tracks = Vec::new();
+    for (name, track) in written {
+        let track = Track::new(&name, track, arms, endpoints)?;
+        if !design.is_paired() {
+            check_unpaired(&track)?;
+        }
+        tracks.push(track);
+    }
+    Ok(tracks)
+}
+
+/// Refuses what only a paired comparison can analyse.
+fn check_unpaired(track: &Track) -> Result<(), Diagnostic> {
+    if track.repeats > 1 {
+        let problem = "this design takes its trials to be independent, and repeats of one are not";
+        let fix = "remove `repeats`, and raise `design.trials`";
+        return Err(Diagnostic::new(problem, fix).under(["tracks", &track.name, "repeats"]));
+    }
+    confidence::refuse_outside_paired_design(track)
+}
+
+fn read_rules(
+    written: IndexMap<String, WrittenRule>,
+    arms: &IndexMap<String, Arm>,
+    tracks: &[Track],
+) -> Result<Vec<Rule>, Diagnostic> {
+    let mut rules: Vec<Rule> = Vec::new();
+    for (name, rule) in written {
+        let rule = Rule::new(&name, rule, arms, tracks).map_err(|e| e.under(["ship", &name]))?;
+        if let Some(first) = rules.iter().find(|other| other.arm == rule.arm) {
+            let problem = format!("the arm `{}` already has the rule `{}`", rule.arm, first.name);
+            return Err(Diagnostic::new(problem, "join the conditions in one rule").under(["ship", &name, "arm"]));
+        }
+        rules.push(rule);
+    }
+    Ok(rules)
 }

@@ -24,20 +24,15 @@ impl Rule {
         tracks: &[Track],
     ) -> Result<Self, Diagnostic> {
         let WrittenRule { arm, against, when } = written;
-        for (key, name) in [("arm", Some(&arm)), ("against", against.as_ref())] {
-            if let Some(name) = name.filter(|name| !arms.contains_key(*name)) {
-                return Err(Diagnostic::unknown("arm", name, arms.keys()).under([key]));
-            }
+        if !arms.contains_key(&arm) {
+            return Err(Diagnostic::unknown("arm", &arm, arms.keys()).under(["arm"]));
         }
-        if against.as_ref() == Some(&arm) {
-            return Err(
-                Diagnostic::new(format!("`{arm}` is compared against itself"), "name another arm").under(["against"]),
-            );
+        if let Some(against) = &against {
+            check_against(against, &arm, arms).map_err(|e| e.under(["against"]))?;
         }
         if when.is_empty() {
-            return Err(
-                Diagnostic::new("a rule with no condition would always ship", "add a condition").under(["when"]),
-            );
+            let problem = "a rule with no condition would always ship";
+            return Err(Diagnostic::new(problem, "add a condition").under(["when"]));
         }
         let against = against.or_else(|| arms.keys().find(|other| **other != arm).cloned());
         let rule = Self {
@@ -67,38 +62,36 @@ impl Rule {
 
     fn check(&self, condition: &Condition, tracks: &[Track]) -> Result<(), Diagnostic> {
         let Some(track) = tracks.iter().find(|track| track.name == condition.track) else {
-            return Err(Diagnostic::unknown(
-                "track",
-                &condition.track,
-                tracks.iter().map(|track| &track.name),
-            ));
+            let known = tracks.iter().map(|track| &track.name);
+            return Err(Diagnostic::unknown("track", &condition.track, known));
         };
         let Some(measure) = track.measure(&condition.metric) else {
-            return Err(Diagnostic::unknown(
-                "metric",
-                &condition.metric,
-                track.measures().map(|(name, _)| name),
-            ));
+            let known = track.measures().map(|(name, _)| name);
+            return Err(Diagnostic::unknown("metric", &condition.metric, known));
         };
-        let against = match (condition.stat, &self.against) {
-            (Stat::Mean(_), _) => None,
-            (_, Some(against)) => Some(against),
-            (_, None) => {
-                return Err(Diagnostic::new(
-                    "there is no arm to compare against",
-                    "add a second arm, or use `mean`",
-                ));
+        let compares = !matches!(condition.stat, Stat::Mean(_));
+        if compares && self.against.is_none() {
+            let fix = "add a second arm, or use `mean`";
+            return Err(Diagnostic::new("there is no arm to compare against", fix));
+        }
+        for arm in self.against.iter().chain([&self.arm]) {
+            if self.reads_in(condition, arm) && track.arm(arm).is_none() {
+                let problem = format!("the track `{}` does not ask the arm `{arm}`", track.name);
+                return Err(Diagnostic::new(problem, "add it to that track's `arms`"));
             }
-        };
-        if let Some(arm) = against
-            .into_iter()
-            .chain([&self.arm])
-            .find(|arm| track.arm(arm).is_none())
-        {
-            let problem = format!("the track `{}` does not ask the arm `{arm}`", track.name);
-            return Err(Diagnostic::new(problem, "add it to that track's `arms`"));
         }
         confidence::check_condition(track, condition)?;
         condition.check_units(track.scale(measure))
     }
+}
+
+fn check_against(against: &str, arm: &str, arms: &IndexMap<String, Arm>) -> Result<(), Diagnostic> {
+    if !arms.contains_key(against) {
+        return Err(Diagnostic::unknown("arm", against, arms.keys()));
+    }
+    if against == arm {
+        let problem = format!("`{arm}` is compared against itself");
+        return Err(Diagnostic::new(problem, "name another arm"));
+    }
+    Ok(())
 }
