@@ -44,7 +44,7 @@ pub(super) fn each_row(
     // The `csv` crate would skip a second byte-order mark without saying so.
     text.skip(|c| matches!(c, '\u{feff}' | '\r' | '\n'))?;
     let (delimiter, start) = match &header {
-        Some(header) => (delimiter_for(header, text.rest(), usual), 0),
+        Some(header) => stated_delimiter(text.rest()).unwrap_or_else(|| (delimiter_for(header, text.rest(), usual), 0)),
         None => match find_header(text.rest(), usual, expected) {
             Some(found) => found,
             None => return Ok(()),
@@ -80,6 +80,14 @@ fn find_header(head: &str, usual: u8, expected: &[&str]) -> Option<(u8, usize)> 
         (Reverse(likeness), record.offset, *delimiter != usual)
     })?;
     Some((delimiter, header.offset))
+}
+
+/// The delimiter and length of a first line such as `sep=;`, which Excel obeys.
+fn stated_delimiter(head: &str) -> Option<(u8, usize)> {
+    match head.as_bytes() {
+        [b's', b'e', b'p', b'=', delimiter, b'\r' | b'\n', ..] => Some((*delimiter, "sep=;".len())),
+        _ => None,
+    }
 }
 
 /// The delimiter that splits the first row into one cell for each name of the header.

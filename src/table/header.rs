@@ -80,6 +80,10 @@ impl Header {
         &self.names
     }
 
+    pub fn has_any(&self, names: &[&str]) -> bool {
+        self.names.iter().any(|name| names.contains(&name.as_str()))
+    }
+
     /// Whether a row is empty, or is the header again, which joining two files leaves among the rows.
     pub fn is_filler(&self, cells: &[&str]) -> bool {
         // In a table of one column, a blank is that column's value, and its name may be one too.

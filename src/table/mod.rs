@@ -14,6 +14,7 @@ mod row;
 mod tests;
 mod text;
 mod workbook;
+mod workbook_cell;
 mod yaml_rows;
 
 pub use advice::{column_advice, is_misspelling, quoted_columns};

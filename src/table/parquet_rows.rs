@@ -1,6 +1,7 @@
 //! Parquet files, read a few rows at a time.
 
 use std::fs::File;
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use jiff::Timestamp;
@@ -18,14 +19,21 @@ use super::row::{Visit, check_count};
 use super::text::open_regular;
 use super::{Row, cell_text};
 use crate::diagnostic::Diagnostic;
+use crate::words::count;
 
 const FORMAT: &str = "a Parquet file";
 
 /// How many rows the library decodes at once. Its default would hold 1,024 long documents in memory.
 const BATCH_ROWS: usize = 64;
+/// The library reads a schema by recursion, and offers no limit on its depth. This one counts nested fields too.
+const MOST_FIELDS: u64 = 1000;
 
 pub(super) fn each_row(file: &Path, visit: Visit) -> Result<(), Diagnostic> {
     let opened = open_regular(file)?;
+    if fields_in_schema(&opened).is_some_and(|fields| fields > MOST_FIELDS) {
+        let problem = format!("this file is past the limit of {}", count(MOST_FIELDS, "column|s"));
+        return Err(Diagnostic::new(problem, "keep only the columns that the plan needs"));
+    }
     let reader = guarded(FORMAT, || SerializedFileReader::new(opened))?;
     check_metadata(&reader)?;
     let columns = reader.metadata().file_metadata().schema().get_fields();
@@ -43,6 +51,26 @@ pub(super) fn each_row(file: &Path, visit: Visit) -> Result<(), Diagnostic> {
         visit(Row::keyed(number, bytes, cells)?)?;
     }
     Ok(())
+}
+
+/// How many fields the footer says that the schema has. `None` for fewer than 15, and for a footer that is damaged.
+///
+/// A file ends with its footer, the footer's length and `PAR1`. The footer opens with the format's version, and then
+/// the length of the schema's list, in Thrift's compact protocol.
+fn fields_in_schema(file: &File) -> Option<u64> {
+    let footer_end = file.metadata().ok()?.len().checked_sub(8)?;
+    let mut footer_length = [0; 4];
+    file.read_exact_at(&mut footer_length, footer_end).ok()?;
+    let footer_start = footer_end.checked_sub(u32::from_le_bytes(footer_length).into())?;
+    let mut opening = [0; 9];
+    file.read_exact_at(&mut opening, footer_start).ok()?;
+    let [0x15, _version, 0x19, 0xfc, length @ ..] = opening else {
+        return None;
+    };
+    // Seven bits in each byte, the lowest first. The high bit says that another byte follows.
+    let last = length.iter().position(|byte| byte & 0x80 == 0)?;
+    let bytes = length[..=last].iter().rev();
+    Some(bytes.fold(0, |fields, byte| fields << 7 | u64::from(byte & 0x7f)))
 }
 
 fn check_metadata(reader: &SerializedFileReader<File>) -> Result<(), Diagnostic> {

@@ -154,7 +154,9 @@ impl Text {
         }
         if let Some(offset) = piece.find('\0') {
             let problem = format!("this file has NUL bytes, so it is not {encoding} text");
-            return Err(self.wrong_encoding(problem, piece_start + offset, "utf-16le"));
+            let mistake = self.wrong_encoding(problem, piece_start + offset, "utf-16le");
+            let fix = format!("remove them if they are stray, or else {}", mistake.fix());
+            return Err(mistake.with_fix(fix));
         }
         Ok(())
     }

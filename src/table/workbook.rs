@@ -5,16 +5,16 @@ use std::fs::File;
 use std::io::{BufReader, Read, Seek};
 use std::path::Path;
 
-use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
+use calamine::{Reader, Sheet, SheetType, SheetVisible, Xlsx};
 use itertools::Itertools;
 use serde_json::Value;
 use zip::ZipArchive;
 
-use super::cell::with_line_feeds;
 use super::header::{HEAD_ROWS, Header, Likeness};
 use super::packed::{UnpackedSize, guarded};
 use super::row::{Visit, check_size};
 use super::text::open_regular;
+use super::workbook_cell::Cell;
 use crate::diagnostic::Diagnostic;
 use crate::words::listed;
 
@@ -22,16 +22,6 @@ const FORMAT: &str = "an Excel workbook";
 
 /// Excel's own limit.
 const MOST_COLUMNS: usize = 16_384;
-
-#[derive(Clone)]
-enum Cell {
-    Text(String),
-    Flag(bool),
-    /// Such as `#N/A`.
-    Error(String),
-    /// A formula that no spreadsheet has calculated, as when a program wrote the file.
-    NotCalculated,
-}
 
 /// A row that is not empty.
 struct SheetRow {
@@ -52,18 +42,28 @@ pub(super) fn each_row(
     check_archive(&opened)?;
     opened.rewind().map_err(|error| Diagnostic::unreadable(file, &error))?;
     let mut workbook = guarded(FORMAT, || Xlsx::new(BufReader::new(opened)))?;
-    let sheet = choose_sheet(&workbook, sheet)?;
-    let mut rows = rows_of(&mut workbook, &sheet)?;
+    let chosen = choose_sheet(&workbook, sheet)?;
+    let other_sheets = worksheets(&workbook).map(|sheet| sheet.name.clone());
+    let other_sheets = other_sheets.filter(|name| *name != chosen).collect_vec();
+    let mut rows = rows_of(&mut workbook, &chosen)?;
 
     let mut head: Vec<SheetRow> = rows.by_ref().take(HEAD_ROWS).try_collect()?;
     let has_given_header = header.is_some();
     let header = match header {
-        Some(header) => header,
-        None => match take_header(&mut head, expected) {
-            Some(row) => Header::read(&row.texts(), row.number)?,
-            None => return Ok(()),
-        },
+        Some(header) => Some(header),
+        None => take_header(&mut head, expected)?,
     };
+    // A first sheet that holds no table is often a cover or a page of notes.
+    let is_table = header
+        .as_ref()
+        .is_some_and(|header| header.names().len() > 1 || header.has_any(expected));
+    if !is_table && sheet.is_none() && !other_sheets.is_empty() {
+        let problem = format!("the first sheet, `{chosen}`, holds no table");
+        return Err(Diagnostic::new(problem, choose_among(&other_sheets)));
+    }
+    let Some(header) = header else { return Ok(()) };
+    let may_be_wrong_sheet = sheet.is_none() && !other_sheets.is_empty() && !header.has_any(expected);
+
     for row in head.into_iter().map(Ok).chain(rows) {
         let row = row?;
         if header.is_filler(&row.texts()) {
@@ -79,9 +79,26 @@ pub(super) fn each_row(
         }
         let number = row.number;
         let values = row.values(&header, expected).map_err(|e| e.at_line(number))?;
-        visit(header.row(number, values))?;
+        visit(header.row(number, values)).map_err(|mistake| {
+            if !may_be_wrong_sheet {
+                return mistake;
+            }
+            let fix = format!("{}; {}", mistake.fix(), choose_among(&other_sheets));
+            mistake.with_fix(fix)
+        })?;
     }
     Ok(())
+}
+
+fn choose_among(other_sheets: &[String]) -> String {
+    let names = listed(other_sheets);
+    format!("if the rows are on another sheet, move it to the front or name it with `sheet`: the others are {names}")
+}
+
+/// The sheets that hold cells, and not a chart or macros.
+fn worksheets(workbook: &Xlsx<BufReader<File>>) -> impl Iterator<Item = &Sheet> {
+    let sheets = workbook.sheets_metadata().iter();
+    sheets.filter(|sheet| sheet.typ == SheetType::WorkSheet)
 }
 
 /// A workbook is a zip archive. Refuses one that is damaged or unpacks past the limit, before any of it is parsed.
@@ -106,8 +123,7 @@ fn check_archive(mut file: &File) -> Result<(), Diagnostic> {
 
 /// The sheet that is asked for, or else the first that a person sees in Excel.
 fn choose_sheet(workbook: &Xlsx<BufReader<File>>, asked: Option<&str>) -> Result<String, Diagnostic> {
-    let sheets = workbook.sheets_metadata().iter();
-    let sheets = sheets.filter(|sheet| sheet.typ == SheetType::WorkSheet).collect_vec();
+    let sheets = worksheets(workbook).collect_vec();
     let chosen = sheets.iter().find(|sheet| match asked {
         // Excel itself does not tell names apart by case.
         Some(name) => sheet.name.trim().to_lowercase() == name.trim().to_lowercase(),
@@ -166,11 +182,15 @@ fn rows_of<'a>(
     Ok(std::iter::from_fn(move || next_row().transpose()))
 }
 
-/// Removes the row that looks most like the header, and any titles above it, and returns that row.
-fn take_header(head: &mut Vec<SheetRow>, expected: &[&str]) -> Option<SheetRow> {
+/// Removes the row that looks most like the header, and any titles above it. `None` if the sheet is empty.
+fn take_header(head: &mut Vec<SheetRow>, expected: &[&str]) -> Result<Option<Header>, Diagnostic> {
     let likeness = head.iter().map(|row| Reverse(Likeness::of(&row.texts(), expected)));
-    let place = likeness.position_min()?;
-    head.drain(..=place).next_back()
+    let Some(place) = likeness.position_min() else {
+        return Ok(None);
+    };
+    let header = Header::read(&head[place].texts(), head[place].number)?;
+    head.drain(..=place);
+    Ok(Some(header))
 }
 
 impl SheetRow {
@@ -205,64 +225,5 @@ impl SheetRow {
             )),
         };
         self.cells.into_iter().zip(header.names()).map(value).collect()
-    }
-}
-
-impl Cell {
-    /// `None` for a cell that is empty.
-    fn of(value: DataRef<'_>, has_formula: bool) -> Option<Self> {
-        let text = match value {
-            DataRef::Empty if has_formula => return Some(Self::NotCalculated),
-            DataRef::Empty => return None,
-            DataRef::Bool(flag) => return Some(Self::Flag(flag)),
-            DataRef::Error(error) => return Some(Self::Error(error.to_string())),
-            DataRef::Int(number) => number.to_string(),
-            DataRef::Float(number) => as_excel_shows(number),
-            DataRef::String(text) => with_line_feeds(&text),
-            DataRef::SharedString(text) => with_line_feeds(text),
-            DataRef::DateTime(time) => iso_time(time),
-            DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text,
-        };
-        (!text.is_empty()).then_some(Self::Text(text))
-    }
-
-    fn text(&self) -> &str {
-        match self {
-            Self::Text(text) | Self::Error(text) => text,
-            Self::Flag(true) => "true",
-            Self::Flag(false) => "false",
-            Self::NotCalculated => "=",
-        }
-    }
-}
-
-/// Excel shows 15 digits, so that `=0.1+0.2` is 0.3 and not the 0.30000000000000004 that it stores.
-fn as_excel_shows(number: f64) -> String {
-    if number.fract() == 0.0 {
-        return number.to_string();
-    }
-    format!("{number:.14e}").parse().unwrap_or(number).to_string()
-}
-
-/// A date, a time of day, or both. Excel stores each as a number of days, and so a duration too.
-fn iso_time(time: ExcelDateTime) -> String {
-    const SECONDS_IN_DAY: f64 = 86_400.0;
-    let days = time.as_f64();
-    if time.is_duration() || days < 1.0 {
-        let sign = if days < 0.0 { "-" } else { "" };
-        let seconds = (days.abs() * SECONDS_IN_DAY).round() as u64;
-        return format!(
-            "{sign}{:02}:{:02}:{:02}",
-            seconds / 3600,
-            seconds / 60 % 60,
-            seconds % 60
-        );
-    }
-    let (year, month, day, hour, minute, second, millisecond) = time.to_ymd_hms_milli();
-    let date = format!("{year:04}-{month:02}-{day:02}");
-    match (hour, minute, second, millisecond) {
-        (0, 0, 0, 0) => date,
-        (_, _, _, 0) => format!("{date}T{hour:02}:{minute:02}:{second:02}"),
-        _ => format!("{date}T{hour:02}:{minute:02}:{second:02}.{millisecond:03}"),
     }
 }

@@ -124,6 +124,16 @@ fn sheet_names_another_than_the_first_visible_one() {
     assert_refused(read(Some("third")), &["`Main` and `Extra`"]);
 }
 
+#[test]
+fn a_first_sheet_that_is_a_cover_is_refused_with_the_names_of_the_others() {
+    for cover in [String::new(), row(1, &[text("Questions for March")])] {
+        assert_refused(
+            read_with("q.xlsx", workbook(cover), defaults()),
+            &["`Main`, holds no table", "`Extra`"],
+        );
+    }
+}
+
 fn parquet(compression: Compression) -> Vec<u8> {
     fn write<T: DataType>(
         group: &mut SerializedRowGroupWriter<'_, Vec<u8>>,
@@ -172,6 +182,32 @@ fn parquet_gives_the_same_rows_in_each_compression() {
     ] {
         assert_eq!(cells("q.parquet", parquet(compression)), expected, "{compression}");
     }
+}
+
+/// A Parquet file with no rows, whose one column lies inside so many groups. The library's writer would overflow too.
+fn nested_parquet(groups: usize) -> Vec<u8> {
+    let fields = groups + 2;
+    let mut footer = vec![
+        0x15,
+        0x02,
+        0x19,
+        0xfc,
+        (fields & 0x7f) as u8 | 0x80,
+        (fields >> 7) as u8,
+    ];
+    footer.extend(b"\x48\x01r\x15\x02\x00");
+    footer.extend(b"\x35\x00\x18\x01g\x15\x02\x00".repeat(groups));
+    footer.extend(b"\x15\x02\x25\x00\x18\x01c\x00\x16\x00\x19\x0c\x00");
+    [b"PAR1", &footer[..], &(footer.len() as u32).to_le_bytes(), b"PAR1"].concat()
+}
+
+#[test]
+fn a_parquet_schema_that_would_overflow_the_stack_is_refused() {
+    assert_eq!(cells("q.parquet", nested_parquet(200)), json!([]));
+    assert_refused(
+        read_with("q.parquet", nested_parquet(16_000), defaults()),
+        &["limit of 1,000 columns"],
+    );
 }
 
 proptest! {

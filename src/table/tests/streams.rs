@@ -63,7 +63,12 @@ fn a_given_header_keeps_the_first_row() {
     let header = Some(&names[..]);
     let read = |name, content| read_with(name, content, Table { header, ..defaults() });
     let expected = json!([{"question": "a", "answer": "1"}, {"question": "b", "answer": "2"}]);
-    for content in ["a,1\nb,2", "\u{feff}a;1\r\n\r\nb;2\r\n", "question,answer\na,1\nb,2"] {
+    for content in [
+        "a,1\nb,2",
+        "sep=|\r\na|1\r\nb|2",
+        "\u{feff}a;1\r\n\r\nb;2\r\n",
+        "question,answer\na,1\nb,2",
+    ] {
         assert_eq!(cells_of(read("q.csv", content).unwrap()), expected, "{content}");
     }
     assert_refused(read("q.csv", "a,1,x"), &["3 cells, but the header names 2"]);
