@@ -1,4 +1,4 @@
-//! The lines of a journal file: `{"format":1}`, then `{"hash":"…","EVENT":{…}}` for each record.
+//! The hash chain of a journal file. Its first line is `{"format":2}`, and each later one is `{"hash":"…",…}`.
 //!
 //! A hash is SHA-256 over the previous hash, as 32 bytes (zeros for the first), and the line from the comma after its
 //! own hash to its closing brace. Line ends are not hashed.
@@ -10,8 +10,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::Record;
-use crate::diagnostic::Diagnostic;
+use super::line::Format;
 use crate::error::{Error, Result};
 use crate::store::Stored;
 
@@ -28,14 +27,6 @@ pub struct Extent {
     pub hash: String,
 }
 
-/// Where a record's line is, so that replay need not keep its text.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Offset {
-    pub(super) file: u32,
-    pub(super) start: u32,
-    pub(super) len: u32,
-}
-
 #[derive(Clone, Copy, Default)]
 pub(super) struct Chain {
     hash: [u8; 32],
@@ -47,13 +38,39 @@ impl Chain {
         format!("{{\"format\":{}}}\n", Stored::Journal.latest_format())
     }
 
-    fn then(self, body: &[u8]) -> Self {
+    /// Adds a line to `out`, with its hash and its line end. `write_object` writes the rest as one JSON object.
+    pub fn write(&mut self, out: &mut Vec<u8>, write_object: impl FnOnce(&mut Vec<u8>)) {
+        let start = out.len();
+        out.extend_from_slice(OPENING);
+        out.resize(start + BODY, b'"');
+        write_object(out);
+        let line = &mut out[start..];
+        line[BODY] = b',';
+        *self = self.followed_by(&line[BODY..]);
+        line[HASH].copy_from_slice(&self.hex());
+        out.push(b'\n');
+    }
+
+    pub fn extent(&self, file: &Path) -> Extent {
+        Extent {
+            file: file.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            records: self.records,
+            hash: hex::encode(self.hash),
+        }
+    }
+
+    /// The chain with `line` added, if the line's hash follows from it.
+    fn check(self, line: &[u8]) -> Option<Self> {
+        let body = line.get(BODY..)?;
+        let next = self.followed_by(body);
+        let is_framed = line.starts_with(OPENING) && line[HASH.end] == b'"' && body.starts_with(b",");
+        (is_framed && line[HASH] == next.hex()).then_some(next)
+    }
+
+    fn followed_by(self, body: &[u8]) -> Self {
+        let hash = Sha256::new().chain_update(self.hash).chain_update(body).finalize();
         Self {
-            hash: Sha256::new()
-                .chain_update(self.hash)
-                .chain_update(body)
-                .finalize()
-                .into(),
+            hash: hash.into(),
             records: self.records + 1,
         }
     }
@@ -63,107 +80,121 @@ impl Chain {
         hex::encode_to_slice(self.hash, &mut text).expect("two digits a byte");
         text
     }
-
-    /// Adds a record's line, with its line end, to `out`.
-    pub fn write(&mut self, record: &Record, out: &mut Vec<u8>) {
-        let start = out.len();
-        out.extend_from_slice(OPENING);
-        out.resize(start + BODY, b'"');
-        serde_json::to_writer(&mut *out, record).expect("a record has only text keys");
-        let line = &mut out[start..];
-        line[BODY] = b',';
-        *self = self.then(&line[BODY..]);
-        line[HASH].copy_from_slice(&self.hex());
-        out.push(b'\n');
-    }
-
-    /// The chain with `line` added, if the line's hash follows from it.
-    fn follow(self, line: &[u8]) -> Option<Self> {
-        let next = self.then(line.get(BODY..).filter(|body| body.starts_with(b","))?);
-        (line.starts_with(OPENING) && line[HASH] == next.hex() && line[HASH.end] == b'"').then_some(next)
-    }
-
-    pub fn records(&self) -> u64 {
-        self.records
-    }
-
-    pub fn extent(&self, file: &str) -> Extent {
-        Extent {
-            file: file.to_owned(),
-            records: self.records,
-            hash: hex::encode(self.hash),
-        }
-    }
 }
 
-/// Reads the record of a line without its line end.
-pub(super) fn parse(line: &mut [u8]) -> serde_json::Result<Record> {
+/// Turns what follows a line's hash back into a JSON object.
+pub(super) fn object_in(line: &mut [u8]) -> &[u8] {
     let body = line.get_mut(BODY..).unwrap_or_default();
     if let Some(comma) = body.first_mut() {
         *comma = b'{';
     }
-    serde_json::from_slice(body)
+    body
 }
 
-/// Checks a file's chain, and hands over each record. It must reach at least as far as `listed`.
-pub(super) fn replay(
-    path: &Path,
-    index: u32,
-    listed: Option<&Extent>,
-    mut apply: impl FnMut(Record, Offset) -> std::result::Result<(), String>,
-) -> Result<Extent> {
-    let unreadable = |error| Error::from(Diagnostic::unreadable(path, &error));
-    let mut reader = BufReader::with_capacity(1 << 18, File::open(path).map_err(unreadable)?);
-    let (mut chain, mut buffer, mut start) = (Chain::default(), Vec::new(), 0);
-    for number in 1.. {
-        buffer.clear();
-        let size = reader.read_until(b'\n', &mut buffer).map_err(unreadable)?;
-        let changed = |problem: &str| Error::damaged(path, format!("line {number} of this journal {problem}"));
-        // A writer that was killed leaves a last line without its end.
-        let may_be_torn = !buffer.ends_with(b"\n");
-        let len = buffer.trim_ascii_end().len();
-        let line = &mut buffer[..len];
-        if number == 1 {
-            match serde_json::from_slice::<serde_json::Value>(line)
-                .ok()
-                .and_then(|first| first["format"].as_u64())
-            {
-                Some(format) => Stored::Journal.check_format(path, format)?,
-                None if may_be_torn => break,
-                None => return Err(changed("does not give its format")),
-            }
-        } else {
-            chain = match chain.follow(line) {
-                Some(next) => next,
-                None if may_be_torn => break,
-                None => return Err(changed("does not match its hash: the journal was changed")),
-            };
-            if listed.is_some_and(|listed| listed.records == chain.records && listed.hash.as_bytes() != chain.hex()) {
-                return Err(changed("is not the one that the seal's list of runs holds"));
-            }
-            let record = parse(line).map_err(|error| changed(&format!("cannot be read: {error}")))?;
-            let place = u32::try_from(start).ok().zip(u32::try_from(len).ok());
-            let (start, len) = place.ok_or_else(|| changed("is past the size of any journal"))?;
-            apply(
-                record,
-                Offset {
-                    file: index,
-                    start,
-                    len,
-                },
-            )
-            .map_err(|problem| changed(&problem))?;
-        }
-        start += size;
-    }
-    match listed {
-        Some(listed) if chain.records < listed.records => Err(Error::damaged(
+/// Reads a journal file line by line, and checks each line against its hash.
+pub(super) struct Reader<'a> {
+    path: &'a Path,
+    /// How far the seal's list of runs says that the file reaches.
+    listed: Option<&'a Extent>,
+    file: BufReader<File>,
+    chain: Chain,
+    line: Vec<u8>,
+    line_number: usize,
+    /// Where the line that was read last starts in the file.
+    line_start: usize,
+}
+
+/// A line whose hash is right.
+pub(super) struct Checked<'a> {
+    pub json: &'a [u8],
+    pub start: u32,
+    pub len: u32,
+}
+
+#[derive(Deserialize)]
+struct FirstLine {
+    format: u64,
+}
+
+impl<'a> Reader<'a> {
+    pub fn open(path: &'a Path, listed: Option<&'a Extent>) -> Result<Self> {
+        let file = File::open(path).map_err(|error| Error::unreadable(path, &error))?;
+        Ok(Self {
             path,
-            format!(
-                "this journal was shortened: it has {} of the {} records that it had",
-                chain.records, listed.records
-            ),
-        )),
-        _ => Ok(chain.extent(&path.file_name().unwrap_or_default().to_string_lossy())),
+            listed,
+            file: BufReader::with_capacity(1 << 16, file),
+            chain: Chain::default(),
+            line: Vec::new(),
+            line_number: 0,
+            line_start: 0,
+        })
+    }
+
+    /// Reads the first line. `None` if the writer was killed before it had written that.
+    pub fn format(&mut self) -> Result<Option<Format>> {
+        self.read_line()?;
+        match serde_json::from_slice(&self.line) {
+            Ok(FirstLine { format }) => {
+                Stored::Journal.check_format(self.path, format)?;
+                Ok(Some(Format::numbered(format)))
+            }
+            Err(_) if self.may_be_torn() => Ok(None),
+            Err(_) => Err(self.damage("does not give its format")),
+        }
+    }
+
+    pub fn next_line(&mut self) -> Result<Option<Checked<'_>>> {
+        self.read_line()?;
+        let len = self.line.trim_ascii_end().len();
+        self.chain = match self.chain.check(&self.line[..len]) {
+            Some(chain) => chain,
+            None if self.may_be_torn() => return Ok(None),
+            None => return Err(self.damage("does not match its hash: the journal was changed")),
+        };
+        if let Some(listed) = self.listed
+            && listed.records == self.chain.records
+            && listed.hash.as_bytes() != self.chain.hex()
+        {
+            return Err(self.damage("is not the one that the seal's list of runs holds"));
+        }
+        if u32::try_from(self.line_start + len).is_err() {
+            return Err(self.damage("is past the size of any journal"));
+        }
+        Ok(Some(Checked {
+            json: object_in(&mut self.line[..len]),
+            start: self.line_start as u32,
+            len: len as u32,
+        }))
+    }
+
+    /// How far the file reached, which must be at least as far as it is listed.
+    pub fn finish(self) -> Result<Extent> {
+        let found = self.chain.records;
+        match self.listed {
+            Some(Extent { records, .. }) if found < *records => {
+                let problem = format!("this journal was shortened: it has {found} of the {records} records that it had");
+                Err(Error::damaged(self.path, problem))
+            }
+            _ => Ok(self.chain.extent(self.path)),
+        }
+    }
+
+    /// An error about the line that was read last. `problem` goes on from "line 7 of this journal".
+    pub fn damage(&self, problem: &str) -> Error {
+        let problem = format!("line {} of this journal {problem}", self.line_number);
+        Error::damaged(self.path, problem)
+    }
+
+    fn read_line(&mut self) -> Result<()> {
+        self.line_start += self.line.len();
+        self.line_number += 1;
+        self.line.clear();
+        let read = self.file.read_until(b'\n', &mut self.line);
+        read.map(drop).map_err(|error| Error::unreadable(self.path, &error))
+    }
+
+    /// A writer that was killed leaves a last line without its end.
+    fn may_be_torn(&self) -> bool {
+        !self.line.ends_with(b"\n")
     }
 }

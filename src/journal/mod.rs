@@ -1,18 +1,47 @@
-//! Writes down a run's events, only ever appending, and replays them. Every result is derived from that replay.
+//! Writes down a run's calls, only ever appending, and replays them. Every result is derived from that replay.
+//!
+//! A [`Record`] holds the numbers of an event, and its [`Text`] holds what people and models wrote. A replay reads only
+//! the records, and notes where each one is, so that its text can be read when someone asks for it.
 
+#![deny(clippy::wildcard_enum_match_arm)]
+
+mod apply;
 mod chain;
-mod log;
+mod files;
+mod format1;
+mod invocation;
+mod line;
+mod names;
+mod private;
 mod reading;
 mod record;
 mod run;
+mod shard;
 mod spent;
+mod start;
+mod state;
+mod stored_plan;
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
+mod totals;
 mod trials;
 mod writer;
 
-pub use chain::{Extent, Offset};
-pub use log::RunState;
-pub use record::{Answered, End, Failed, Fingerprint, Kind, Mode, Place, Record, SealContext, Shard, Start, Stop};
-pub use run::{Run, Status, StoredPlan};
+pub use chain::Extent;
+pub use files::{Address, Offset, read_reply};
+pub use names::{CallName, TrialName};
+pub use private::text_file_of;
+pub use record::{Failed, Meter, NoAnswer, Record, Replied, Settled, StoredItem, Text, Then};
+pub use run::{ReplayError, Run, Status};
+pub use shard::Shard;
 pub use spent::Spent;
-pub use trials::{Answer, AnswerState, CONFLICT, ScoreState, TrackState, Trial};
+pub use start::{End, Fingerprint, Kind, Mode, SealContext, Start, Stop, Total};
+pub use state::RunState;
+pub use stored_plan::StoredPlan;
+pub use totals::Totals;
+pub use trials::{AnswerState, ScoreState, TrackState};
 pub use writer::Writer;
+
+pub use crate::trial::Trial;

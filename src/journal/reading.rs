@@ -1,90 +1,109 @@
-//! Reads records back by their offsets, for the text that replay does not keep.
+//! Reads back what a replay does not keep. Only what holds text needs a private run's folder.
 
-use std::fs::File;
-use std::os::unix::fs::FileExt;
-
-use super::{Answer, AnswerState, Answered, Failed, Offset, Record, RunState, chain};
+use super::files::{Address, Offset};
+use super::record::{Failed, Record, Text};
+use super::shard::Shard;
+use super::state::RunState;
 use crate::design::{Measured, Observation};
-use crate::error::{Error, Result};
-use crate::trial::{Item, Reply};
-
-/// A run of many shards has more files than a process may keep open.
-const MOST_OPEN_FILES: usize = 64;
+use crate::error::Result;
+use crate::trial::{Item, Reply, Trial, Void};
 
 impl RunState {
-    fn record(&self, at: Offset) -> Result<Record> {
-        let path = &self.files[at.file as usize];
-        let read = || -> std::io::Result<Record> {
-            let mut open = self.open.borrow_mut();
-            if !open.contains_key(&at.file) {
-                if open.len() >= MOST_OPEN_FILES {
-                    open.clear();
-                }
-                open.insert(at.file, File::open(path)?);
-            }
-            let mut line = vec![0; at.len as usize];
-            open[&at.file].read_exact_at(&mut line, at.start.into())?;
-            Ok(chain::parse(&mut line)?)
-        };
-        read().map_err(|error| Error::damaged(path, format!("this journal changed while it was read: {error}")))
+    /// An error that names the missing folder, unless all of the run's text is on this machine.
+    pub fn require_text(&self) -> Result<()> {
+        self.files.require_text(|_| true)
     }
 
-    fn moved(&self, at: Offset) -> Error {
-        Error::damaged(&self.files[at.file as usize], "this journal changed while it was read")
+    /// The same for the text that one shard goes on from. It has no use for the other shards' text.
+    pub fn require_text_of(&self, shard: Option<Shard>) -> Result<()> {
+        let Some(shard) = shard else { return self.require_text() };
+        let own_mark = format!("-{}-", shard.in_file_name());
+        self.files.require_text(|journal| {
+            let name = journal.file_name().unwrap_or_default().to_string_lossy();
+            name.contains(&own_mark) || !name.contains("-shard-")
+        })
     }
 
+    /// Checks whatever private text is on this machine against the journals' digests.
+    pub fn check_private_text(&self) -> Result<()> {
+        self.files.check_private_text()
+    }
+
+    pub fn address(&self, at: Offset) -> Address {
+        self.files.address(at)
+    }
+
+    /// The text of the record at `at`.
+    pub fn text(&self, at: Offset) -> Result<Text> {
+        self.files.text(at)
+    }
+
+    /// `None` if the item has not been asked.
     pub fn item(&self, track: usize, index: usize) -> Result<Option<Item>> {
         let Some(stored) = self.tracks[track].items()[index] else {
             return Ok(None);
         };
-        match self.record(stored.at)? {
-            Record::Item { columns, .. } => Ok(Some(columns)),
-            _ => Err(self.moved(stored.at)),
-        }
+        let item = self.text(stored.at)?.columns;
+        item.map(Some).ok_or_else(|| self.files.moved(stored.at))
     }
 
-    pub fn answered(&self, answer: &Answer) -> Result<Answered> {
-        match self.record(answer.at)? {
-            Record::Answer(answered) => Ok(answered),
-            _ => Err(self.moved(answer.at)),
-        }
+    /// The id of a trial's item, which is known without the private folder. Empty if the item has not been asked.
+    pub fn item_id(&self, trial: Trial) -> Result<String> {
+        let Some(stored) = self.tracks[trial.track].items()[trial.item] else {
+            return Ok(String::new());
+        };
+        let Record::Item(item) = self.files.record(stored.at)? else {
+            return Err(self.files.moved(stored.at));
+        };
+        Ok(item.id)
     }
 
-    pub fn verdict(&self, at: Offset) -> Result<Reply> {
-        match self.record(at)? {
-            Record::Verdict { reply, .. } => Ok(reply),
-            _ => Err(self.moved(at)),
-        }
+    /// The reply in the record at `at`. It is empty if the seat overran its time.
+    pub fn reply(&self, at: Offset) -> Result<Reply> {
+        Ok(self.text(at)?.reply.unwrap_or_default())
     }
 
-    pub fn failed(&self, at: Offset) -> Result<Failed> {
-        match self.record(at)? {
-            Record::Void { failed, .. } => Ok(failed),
-            _ => Err(self.moved(at)),
-        }
+    /// The seat's reply at each turn that it has reached.
+    pub fn replies(&self, trial: Trial) -> Result<Vec<Reply>> {
+        self.tracks[trial.track].turns(trial).map(|at| self.reply(at)).collect()
+    }
+
+    /// The failed attempt at `at`, without what it said.
+    pub fn failure(&self, at: Offset) -> Result<Failed> {
+        let Record::Failed(failed) = self.files.record(at)? else {
+            return Err(self.files.moved(at));
+        };
+        Ok(failed)
+    }
+
+    /// The endpoint of the failed attempt at `at`, and what it said.
+    pub fn void(&self, at: Offset) -> Result<(String, Void)> {
+        let Failed { endpoint, cause, .. } = self.failure(at)?;
+        let detail = self.text(at)?.detail.unwrap_or_default();
+        Ok((endpoint, Void { cause, detail }))
     }
 
     /// The settled trials, as a design is told of them.
     pub fn observations(&self) -> impl Iterator<Item = Result<Observation>> {
-        self.trials()
-            .filter(|(trial, log)| log.is_settled(*trial))
-            .map(|(trial, log)| {
-                let scores: Option<Vec<f64>> = log.marks(trial).iter().map(|mark| mark.score()).collect();
-                let measured = match (log.slot(trial), scores) {
-                    (AnswerState::Answered(answer), Some(scores)) => Some(Measured {
-                        reply: self.answered(&answer)?.reply.unwrap_or_default(),
-                        scores,
-                    }),
-                    _ => None,
-                };
-                let item = self
-                    .item(trial.track, trial.item)?
-                    .expect("replay refuses a trial whose item is not stored");
-                Ok(Observation {
-                    item,
-                    arm: trial.arm,
-                    measured,
-                })
-            })
+        let settled = self.trials().filter(|(trial, track)| track.is_settled(*trial));
+        settled.map(|(trial, _)| self.observation(trial))
+    }
+
+    fn observation(&self, trial: Trial) -> Result<Observation> {
+        let track = &self.tracks[trial.track];
+        let scores: Option<Vec<f64>> = track.marks(trial).iter().map(|mark| mark.score()).collect();
+        let measured = match track.answer(trial).zip(scores) {
+            Some((answer, scores)) => {
+                let reply = self.reply(answer.at)?;
+                Some(Measured { reply, scores })
+            }
+            None => None,
+        };
+        let item = self.item(trial.track, trial.item)?;
+        Ok(Observation {
+            item: item.expect("a replay refuses a trial whose item is not stored"),
+            arm: trial.arm,
+            measured,
+        })
     }
 }

@@ -3,12 +3,21 @@
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::{Extent, Fingerprint, Kind, Mode, Record, RunState, SealContext, chain};
+use super::chain::{Extent, Reader};
+use super::files::{Offset, file_number};
+use super::line::Kept;
+use super::names::TrialName;
+use super::private;
+use super::record::Record;
+use super::start::{Fingerprint, Mode, SealContext, Start};
+use super::state::RunState;
+use super::stored_plan::StoredPlan;
+use super::trials::Misfit;
 use crate::error::{Error, Result};
-use crate::prereg::{Plan, Root, Snapshot};
-use crate::store::{Stored, remove_file, write_json};
+use crate::prereg::{Plan, Root};
+use crate::store::{from_later_release, remove_file};
 
 pub struct Run {
     pub folder: PathBuf,
@@ -17,16 +26,6 @@ pub struct Run {
     pub state: RunState,
     /// How far each journal reached when it was replayed.
     pub extents: Vec<Extent>,
-}
-
-/// The content of a run's `plan.json`.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct StoredPlan {
-    format: u64,
-    pub run: String,
-    pub kind: Kind,
-    #[serde(flatten)]
-    pub snapshot: Snapshot,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
@@ -40,181 +39,204 @@ pub enum Status {
     Incomplete,
 }
 
-impl StoredPlan {
-    const FILE: &str = "plan.json";
+/// Why a set of journals is not one run.
+#[derive(Debug)]
+pub enum ReplayError {
+    /// Two records answer or score the same trial, as when one shard was run in two places.
+    Conflict(Error),
+    Other(Error),
+}
 
-    pub fn new(run: String, kind: Kind, snapshot: Snapshot) -> Self {
-        Self {
-            format: Stored::RunPlan.latest_format(),
-            run,
-            kind,
-            snapshot,
-        }
+impl From<Error> for ReplayError {
+    fn from(error: Error) -> Self {
+        Self::Other(error)
     }
+}
 
-    pub fn is_in(folder: &Path) -> bool {
-        folder.join(Self::FILE).is_file()
-    }
-
-    pub fn read(folder: &Path) -> Result<Self> {
-        let file = folder.join(Self::FILE);
-        let damaged = |error: &dyn std::fmt::Display| {
-            Error::damaged(&file, format!("this run's copy of its plan cannot be read: {error}"))
-        };
-        let bytes = std::fs::read(&file).map_err(|error| damaged(&error))?;
-        let stored: Self = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
-        Stored::RunPlan.check_format(&file, stored.format)?;
-        Ok(stored)
-    }
-
-    pub fn write(&self, folder: &Path) -> Result<()> {
-        write_json(&folder.join(Self::FILE), self)
+impl From<ReplayError> for Error {
+    fn from(error: ReplayError) -> Self {
+        let (ReplayError::Conflict(error) | ReplayError::Other(error)) = error;
+        error
     }
 }
 
 impl Run {
-    /// The files that are computed from the journal.
-    pub const DERIVED: [&str; 3] = ["summary.json", "items.csv", "report.html"];
-
     pub fn journal_folder(run: &Path) -> PathBuf {
         run.join("journal")
     }
 
     pub fn journals(run: &Path) -> Vec<PathBuf> {
         let folder = Self::journal_folder(run);
-        Root::list(&folder)
-            .into_iter()
-            .filter(|name| name.ends_with(".jsonl"))
-            .map(|name| folder.join(name))
-            .collect()
+        let names = Root::list(&folder).into_iter().filter(|name| name.ends_with(".jsonl"));
+        names.map(|name| folder.join(name)).collect()
     }
 
     /// Begins a run in a prereg's results folder.
     pub fn create(results: &Path, stored: StoredPlan) -> Result<Self> {
         let folder = results.join(&stored.run);
         stored.write(&folder)?;
-        Self::replay(&folder, stored, Vec::new(), &[])
+        Ok(Self::replay(&folder, stored, Vec::new(), &[])?)
     }
 
     /// Replays the run in `folder`. Each of `listed` must be there, whole.
     pub fn open(folder: &Path, listed: &[Extent]) -> Result<Self> {
-        if let Some(lost) = listed
-            .iter()
-            .map(|extent| Self::journal_folder(folder).join(&extent.file))
-            .find(|file| !file.is_file())
-        {
-            return Err(Error::damaged(&lost, "this journal was deleted, or never committed"));
+        for extent in listed {
+            let journal = Self::journal_folder(folder).join(&extent.file);
+            if !journal.is_file() {
+                return Err(Error::damaged(&journal, "this journal was deleted, or never committed"));
+            }
         }
-        Self::replay(folder, StoredPlan::read(folder)?, Self::journals(folder), listed)
+        let stored = StoredPlan::read(folder)?;
+        Ok(Self::replay(folder, stored, Self::journals(folder), listed)?)
     }
 
     /// Replays `journals`, wherever they are, as the run that `stored` describes.
-    pub fn replay(folder: &Path, stored: StoredPlan, mut journals: Vec<PathBuf>, listed: &[Extent]) -> Result<Self> {
-        let unsound = |problem: &str| {
-            Error::damaged(
-                &folder.join(StoredPlan::FILE),
-                format!("this copy of the plan was changed: {problem}"),
-            )
-        };
-        let plan = stored
-            .snapshot
-            .read_plan()
-            .map_err(|mistake| unsound(mistake.problem()))?;
-        let items = plan
-            .tracks
-            .iter()
-            .map(|track| stored.snapshot.tracks.get(&track.name).map(|drawn| drawn.n));
-        let items: Vec<usize> = items
-            .collect::<Option<_>>()
-            .ok_or_else(|| unsound("a track has no items"))?;
-        plan.check_size(items).map_err(|mistake| unsound(mistake.problem()))?;
-        let experiment = stored.snapshot.plan_hash();
-        let mut log = RunState::new(&plan, &stored.snapshot);
-        journals.sort_by_key(|path| (RunState::file_number(path), path.file_name().map(ToOwned::to_owned)));
-        let mut extents = Vec::new();
-        for path in journals {
-            let listed = listed
-                .iter()
-                .filter(|extent| path.ends_with(&extent.file))
-                .max_by_key(|extent| extent.records);
-            let index = log.add_file(path.clone());
-            extents.push(chain::replay(&path, index, listed, |record, at| match &record {
-                Record::Start(start)
-                    if (&start.experiment, &start.run, start.kind) != (&experiment, &stored.run, stored.kind) =>
-                {
-                    Err(format!(
-                        "belongs to another plan or run than this run's {}",
-                        StoredPlan::FILE
-                    ))
-                }
-                _ => log.apply(&plan, record, at),
-            })?);
-        }
-        Ok(Self {
+    pub fn replay(
+        folder: &Path,
+        stored: StoredPlan,
+        mut journals: Vec<PathBuf>,
+        listed: &[Extent],
+    ) -> std::result::Result<Self, ReplayError> {
+        let plan = stored.plan(folder)?;
+        let mut run = Self {
             folder: folder.to_owned(),
+            state: RunState::new(&plan, &stored.snapshot),
             stored,
             plan,
-            state: log,
-            extents,
-        })
+            extents: Vec::new(),
+        };
+        let plan_hash = run.stored.snapshot.plan_hash();
+        journals.sort_by_key(|path| (file_number(path), path.file_name().map(ToOwned::to_owned)));
+        for path in journals {
+            let of_this_file = listed.iter().filter(|extent| path.ends_with(&extent.file));
+            let furthest = of_this_file.max_by_key(|extent| extent.records);
+            let mut reader = Reader::open(&path, furthest)?;
+            run.replay_file(&path, &mut reader, &plan_hash)?;
+            run.extents.push(reader.finish()?);
+        }
+        Ok(run)
+    }
+
+    fn replay_file(
+        &mut self,
+        path: &Path,
+        reader: &mut Reader<'_>,
+        plan_hash: &str,
+    ) -> std::result::Result<(), ReplayError> {
+        let Some(format) = reader.format()? else { return Ok(()) };
+        let file = self.state.files.add(path.to_owned(), format);
+        self.state.current = None;
+        while let Some(checked) = reader.next_line()? {
+            // The hash is right, so the line is as it was written. Only a later release could have written it so.
+            let line = format.read_record(checked.json).map_err(|error| {
+                from_later_release(path, &format!("it holds a record that this release cannot read ({error})"))
+            })?;
+            let at = Offset {
+                file,
+                start: checked.start,
+                len: checked.len,
+            };
+            if let Record::Start(start) = &line.record
+                && !self.is_started_by(start, plan_hash)
+            {
+                let problem = format!("belongs to another plan or run than this run's {}", StoredPlan::FILE);
+                return Err(reader.damage(&problem).into());
+            }
+            if let Kept::Private(_) = line.text {
+                self.state.files.note_private_text(file);
+            }
+            match self.state.apply(&self.plan, line.record, at) {
+                Ok(()) => {}
+                Err(Misfit::Impossible(problem)) => return Err(reader.damage(problem).into()),
+                Err(Misfit::Conflict(trial)) => {
+                    let TrialName { track, item, arm, .. } = TrialName::of(&self.plan, trial);
+                    let trial = format!("item {} of `{track}`, arm `{arm}`", item + 1);
+                    let problem = format!("conflicts with an earlier record of the same trial: {trial}");
+                    return Err(ReplayError::Conflict(reader.damage(&problem)));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn is_started_by(&self, start: &Start, plan_hash: &str) -> bool {
+        start.experiment == plan_hash && start.run == self.stored.run && start.kind == self.stored.kind
     }
 
     pub fn name(&self) -> &str {
         &self.stored.run
     }
 
-    /// The terms that its last invocation began with.
+    /// What its last invocation was told of the seal and its history.
     pub fn terms(&self) -> SealContext {
-        let unstarted = || SealContext {
-            tolerate_voids: self.plan.analysis.tolerate_voids,
-            ..SealContext::default()
-        };
-        self.state
-            .latest(|_| true)
-            .map_or_else(unstarted, |invocation| invocation.start.terms.clone())
+        match self.state.invocations.last() {
+            Some(invocation) => invocation.start.terms.clone(),
+            None => SealContext {
+                tolerate_voids: self.plan.analysis.tolerate_voids,
+                ..SealContext::default()
+            },
+        }
     }
 
     pub fn voids(&self) -> usize {
-        self.state
-            .trials()
-            .filter(|(trial, log)| log.void(*trial).is_some())
-            .count()
+        let trials = self.state.trials();
+        trials.filter(|(trial, track)| track.void(*trial).is_some()).count()
     }
 
     pub fn status(&self, tolerate_voids: usize) -> Result<Status> {
-        let adaptive = self.plan.design.adaptive_limit().is_some();
-        let wants_more = || {
-            Ok::<_, Error>(
-                self.plan
-                    .design
-                    .next(&self.state.observations().collect::<Result<Vec<_>>>()?)
-                    .is_some(),
-            )
-        };
-        Ok(if self.voids() > tolerate_voids {
-            Status::Void
-        } else if self.state.trials().all(|(trial, log)| log.is_settled(trial)) && !(adaptive && wants_more()?) {
-            Status::Complete
-        } else if self.state.failed_canary().is_some() {
-            Status::Void
-        } else {
-            Status::Incomplete
-        })
+        if self.voids() > tolerate_voids {
+            return Ok(Status::Void);
+        }
+        let is_all_settled = self.state.trials().all(|(trial, track)| track.is_settled(trial));
+        if is_all_settled && !self.design_wants_more()? {
+            return Ok(Status::Complete);
+        }
+        if self.state.failed_canary().is_some() {
+            return Ok(Status::Void);
+        }
+        Ok(Status::Incomplete)
+    }
+
+    fn design_wants_more(&self) -> Result<bool> {
+        if self.plan.design.adaptive_limit().is_none() {
+            return Ok(false);
+        }
+        let seen: Vec<_> = self.state.observations().collect::<Result<_>>()?;
+        Ok(self.plan.design.next(&seen).is_some())
     }
 
     /// The files under test as they were when the seat was last asked. Judging later does not move it.
     pub fn fingerprint(&self) -> Option<&Fingerprint> {
-        let last = self
-            .state
-            .latest(|invocation| invocation.asked)
-            .or_else(|| self.state.latest(|invocation| invocation.start.mode != Mode::JudgeOnly));
-        last.map(|invocation| invocation.last_fingerprint())
+        let last_to_ask = self.state.latest(|one| one.asked);
+        let last = last_to_ask.or_else(|| self.state.latest(|one| one.start.mode != Mode::JudgeOnly))?;
+        Some(last.last_fingerprint())
     }
 
-    /// Removes the derived files, so that a kill cannot leave ones that the journal has outgrown.
+    /// The folder for files that hold text. For a private run, git ignores it.
+    pub fn text_folder(&self) -> PathBuf {
+        if self.plan.private {
+            self.folder.join(private::FOLDER)
+        } else {
+            self.folder.clone()
+        }
+    }
+
+    pub fn summary_file(&self) -> PathBuf {
+        self.folder.join("summary.json")
+    }
+
+    pub fn csv_file(&self) -> PathBuf {
+        self.text_folder().join("items.csv")
+    }
+
+    pub fn page_file(&self) -> PathBuf {
+        self.text_folder().join("report.html")
+    }
+
+    /// Removes the files that are computed from the journal, so that a kill cannot leave ones that it has outgrown.
     pub fn clear_derived(&self) -> Result<()> {
-        Self::DERIVED
-            .iter()
-            .try_for_each(|name| remove_file(&self.folder.join(name)))
+        remove_file(&self.summary_file())?;
+        remove_file(&self.csv_file())?;
+        remove_file(&self.page_file())
     }
 }

@@ -1,120 +1,147 @@
-//! Appends one invocation's records to journal files of its own.
+//! Appends one invocation's records to journal files of its own, and a private run's text to their text files.
 
 use std::fs::{self, File};
-use std::io::Write;
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-use super::chain::Chain;
-use super::{Extent, Offset, Record, Run, RunState, Start};
+use super::chain::{Chain, Extent};
+use super::files::Offset;
+use super::line::{self, Format, Kept};
+use super::private::{self, Key, Reference, text_file_of};
+use super::record::{Record, Text};
+use super::run::Run;
+use super::start::Start;
 use crate::error::{Error, Result};
-use crate::prereg::Plan;
+use crate::store::create_ignored_folder;
 
-/// A file is closed before it passes this size, which git hosts accept without a warning.
-const LARGEST_FILE: usize = 48_000_000;
+/// A journal moves to a new file before it would pass this size, which git hosts accept without a warning.
+const LARGEST_FILE: u64 = 48_000_000;
 
-/// Is told how far a file reaches when it is opened and when it is closed.
+/// Called with a file's extent when the file is opened and when it is closed, to put that in the seal's list of runs.
 pub type Lister<'a> = Box<dyn FnMut(Extent) -> Result<()> + 'a>;
 
-/// Every record goes through the same [`RunState::apply`] as at replay, so a live run and a replayed one cannot differ.
 pub struct Writer<'a> {
-    plan: &'a Plan,
-    log: &'a mut RunState,
-    folder: PathBuf,
+    run: &'a mut Run,
     start: Start,
     list: Lister<'a>,
     part: Part,
-    /// Lines that are not yet with the operating system.
-    pending: Vec<u8>,
-    unsynced: bool,
+    pub(super) largest_file: u64,
+    is_unsynced: bool,
 }
 
+/// One journal file, with its text file if the run is private.
 struct Part {
-    file: File,
-    name: String,
+    journal: Appender,
+    /// The file's place among the run's files.
     index: u32,
     chain: Chain,
-    size: usize,
+    /// Whether it holds any record but its start.
+    has_events: bool,
+    private: Option<PrivatePart>,
+}
+
+struct PrivatePart {
+    file: Appender,
+    key: Key,
+}
+
+/// A new file, with the bytes that are not yet with the operating system.
+struct Appender {
+    path: PathBuf,
+    file: File,
+    written: u64,
+    pending: Vec<u8>,
 }
 
 impl<'a> Writer<'a> {
-    pub fn open(
-        folder: PathBuf,
-        plan: &'a Plan,
-        log: &'a mut RunState,
-        start: Start,
-        list: Lister<'a>,
-    ) -> Result<Self> {
-        let folder = Run::journal_folder(&folder);
-        let part = Part::create(&folder, &start, log)?;
+    pub fn open(run: &'a mut Run, start: Start, list: Lister<'a>) -> Result<Self> {
+        let part = Part::create(run, &start)?;
         let mut writer = Self {
-            plan,
-            log,
-            folder,
+            run,
             start,
             list,
             part,
-            pending: Vec::new(),
-            unsynced: false,
+            largest_file: LARGEST_FILE,
+            is_unsynced: false,
         };
         writer.begin_part()?;
         Ok(writer)
     }
 
-    pub fn log(&self) -> &RunState {
-        self.log
+    /// The run with every record that has been appended. Text can be read back only after [`Self::flush`].
+    pub fn run(&self) -> &Run {
+        self.run
     }
 
-    /// The record counts as stored only after [`Self::flush`].
-    pub fn append(&mut self, record: Record) -> Result<()> {
-        let (before, chain) = (self.pending.len(), self.part.chain);
-        self.part.chain.write(&record, &mut self.pending);
-        let len = self.pending.len() - before;
-        if self.part.size + len > LARGEST_FILE && chain.records() > 1 {
-            self.pending.truncate(before);
-            self.part.chain = chain;
-            self.sync_and_list()?;
-            self.part = Part::create(&self.folder, &self.start, self.log)?;
-            self.begin_part()?;
-            return self.append(record);
+    /// Adds a record, which counts as stored only after [`Self::flush`].
+    pub fn append(&mut self, record: Record) -> Result<Offset> {
+        self.write(record, None)
+    }
+
+    pub fn append_with_text(&mut self, record: Record, text: &Text) -> Result<Offset> {
+        self.write(record, Some(text))
+    }
+
+    /// What to store as a request's digest. A private run keys it, since a judge's request holds the seat's reply.
+    pub fn storable_digest(&self, digest: String) -> String {
+        match &self.part.private {
+            Some(private) => private.key.digest(digest.as_bytes()),
+            None => digest,
         }
+    }
+
+    fn write(&mut self, record: Record, text: Option<&Text>) -> Result<Offset> {
+        let start = self.part.journal.size();
+        let chain_before = self.part.chain;
+        self.part.write(&record, text);
+        if self.part.journal.size() > self.largest_file && self.part.has_events {
+            self.part.journal.take_back_to(start);
+            self.part.chain = chain_before;
+            self.sync_and_list()?;
+            self.part = Part::create(self.run, &self.start)?;
+            self.begin_part()?;
+            return self.write(record, text);
+        }
+        self.part.has_events = !matches!(record, Record::Start(_));
         let at = Offset {
             file: self.part.index,
-            start: self.part.size as u32,
-            len: len as u32 - 1,
+            start: start as u32,
+            len: (self.part.journal.size() - start - 1) as u32,
         };
-        self.part.size += len;
-        self.log
-            .apply(self.plan, record, at)
-            .map_err(|problem| Error::damaged(&self.folder, format!("a new record {problem}")))
+        if text.is_some() && self.part.private.is_some() {
+            self.run.state.files.note_private_text(at.file);
+        }
+        let applied = self.run.state.apply(&self.run.plan, record, at);
+        let misfit = |misfit| Error::damaged(&self.part.journal.path, format!("a new record does not fit: {misfit:?}"));
+        applied.map_err(misfit)?;
+        Ok(at)
     }
 
     /// Hands the pending lines to the operating system, after which a kill cannot lose them.
     pub fn flush(&mut self) -> Result<()> {
-        // A write that fails part-way leaves the rest pending, so a later flush cannot repeat bytes.
-        while !self.pending.is_empty() {
-            let written = self
-                .part
-                .file
-                .write(&self.pending)
-                .map_err(|error| self.unwritable(&error))?;
-            self.pending.drain(..written);
-            self.unsynced = true;
+        for file in self.part.files() {
+            self.is_unsynced |= !file.pending.is_empty();
+            file.flush()?;
         }
         Ok(())
     }
 
     pub fn is_unsynced(&self) -> bool {
-        self.unsynced
+        self.is_unsynced
     }
 
     /// Flushes, and gives the slow step of syncing to the caller, who can run it on another thread.
     pub fn syncer(&mut self) -> Result<impl FnOnce() -> Result<()> + Send + use<>> {
         self.flush()?;
-        self.unsynced = false;
-        let (file, path) = (self.part.file.try_clone(), self.folder.join(&self.part.name));
+        self.is_unsynced = false;
+        let files = self.part.files().map(|file| (file.file.try_clone(), file.path.clone()));
+        let files: Vec<_> = files.collect();
         Ok(move || {
-            file.and_then(|file| file.sync_data())
-                .map_err(|error| Error::unwritable(&path, &error))
+            for (file, path) in files {
+                let synced = file.and_then(|file| file.sync_data());
+                synced.map_err(|error| Error::unwritable(&path, &error))?;
+            }
+            Ok(())
         })
     }
 
@@ -123,44 +150,116 @@ impl<'a> Writer<'a> {
     }
 
     fn begin_part(&mut self) -> Result<()> {
-        self.pending.extend_from_slice(Chain::first_line().as_bytes());
-        self.part.size = self.pending.len();
         self.append(Record::Start(Box::new(self.start.clone())))?;
-        File::open(&self.folder)
-            .and_then(|folder| folder.sync_all())
-            .map_err(|error| self.unwritable(&error))?;
         self.sync_and_list()
     }
 
     /// The list is told only of what is on the disk, so that a crash never looks like a shortened journal.
     fn sync_and_list(&mut self) -> Result<()> {
-        self.syncer()?()?;
-        (self.list)(self.part.chain.extent(&self.part.name))
-    }
-
-    fn unwritable(&self, error: &std::io::Error) -> Error {
-        Error::unwritable(&self.folder.join(&self.part.name), error)
+        let sync = self.syncer()?;
+        sync()?;
+        (self.list)(self.part.chain.extent(&self.part.journal.path))
     }
 }
 
 impl Part {
     /// Names sort in the order of writing, so that a verdict is replayed after its answer.
-    fn create(folder: &std::path::Path, start: &Start, log: &mut RunState) -> Result<Self> {
-        let shard = start
-            .shard
-            .map(|shard| format!("-{}", shard.in_file_name()))
-            .unwrap_or_default();
-        let name = format!("{:04}{shard}-{}.jsonl", log.last_file_number() + 1, start.invocation);
-        let path = folder.join(&name);
-        let file = fs::create_dir_all(folder)
-            .and_then(|()| File::create_new(&path))
-            .map_err(|error| Error::unwritable(&path, &error))?;
+    fn create(run: &mut Run, start: &Start) -> Result<Self> {
+        let number = run.state.files.last_number() + 1;
+        let name = match start.shard {
+            Some(shard) => format!("{number:04}-{}-{}.jsonl", shard.in_file_name(), start.invocation),
+            None => format!("{number:04}-{}.jsonl", start.invocation),
+        };
+        let path = Run::journal_folder(&run.folder).join(name);
+        let private = if run.plan.private {
+            create_ignored_folder(&run.folder.join(private::FOLDER))?;
+            Some(PrivatePart::create(&text_file_of(&path))?)
+        } else {
+            None
+        };
+        let mut journal = Appender::create(&path)?;
+        journal.pending.extend_from_slice(Chain::first_line().as_bytes());
         Ok(Self {
-            file,
-            name,
-            index: log.add_file(path),
+            journal,
+            index: run.state.files.add(path, Format::Second),
             chain: Chain::default(),
-            size: 0,
+            has_events: false,
+            private,
         })
+    }
+
+    fn write(&mut self, record: &Record, text: Option<&Text>) {
+        let kept = match (text, &mut self.private) {
+            (None, _) => Kept::Nowhere,
+            (Some(text), None) => Kept::Inline(text),
+            (Some(text), Some(private)) => Kept::Private(private.add(text)),
+        };
+        let write_object = |out: &mut Vec<u8>| line::write(record, &kept, out);
+        self.chain.write(&mut self.journal.pending, write_object);
+    }
+
+    /// The text file comes first, so that the journal never refers to text that was not stored.
+    fn files(&mut self) -> impl Iterator<Item = &mut Appender> {
+        let text_file = self.private.as_mut().map(|private| &mut private.file);
+        text_file.into_iter().chain([&mut self.journal])
+    }
+}
+
+impl PrivatePart {
+    fn create(path: &Path) -> Result<Self> {
+        let key = Key::random().map_err(|error| Error::unwritable(path, &error))?;
+        let mut file = Appender::create(path)?;
+        file.add_line(&serde_json::to_vec(&key).expect("a key has only text keys"));
+        Ok(Self { file, key })
+    }
+
+    fn add(&mut self, text: &Text) -> Reference {
+        let json = serde_json::to_vec(text).expect("a text has only text keys");
+        let reference = self.key.refer_to(&json, self.file.size());
+        self.file.add_line(&json);
+        reference
+    }
+}
+
+impl Appender {
+    fn create(path: &Path) -> Result<Self> {
+        let folder = path.parent().unwrap_or(path);
+        let create = || -> io::Result<File> {
+            fs::create_dir_all(folder)?;
+            let file = File::create_new(path)?;
+            File::open(folder)?.sync_all()?;
+            Ok(file)
+        };
+        Ok(Self {
+            path: path.to_owned(),
+            file: create().map_err(|error| Error::unwritable(path, &error))?,
+            written: 0,
+            pending: Vec::new(),
+        })
+    }
+
+    fn size(&self) -> u64 {
+        self.written + self.pending.len() as u64
+    }
+
+    fn add_line(&mut self, line: &[u8]) {
+        self.pending.extend_from_slice(line);
+        self.pending.push(b'\n');
+    }
+
+    /// Drops what was added since the file had this size, which must not have been flushed.
+    fn take_back_to(&mut self, size: u64) {
+        self.pending.truncate((size - self.written) as usize);
+    }
+
+    /// A write that fails part-way leaves the rest pending, so a later flush cannot repeat bytes.
+    fn flush(&mut self) -> Result<()> {
+        while !self.pending.is_empty() {
+            let written = self.file.write(&self.pending);
+            let written = written.map_err(|error| Error::unwritable(&self.path, &error))?;
+            self.pending.drain(..written);
+            self.written += written as u64;
+        }
+        Ok(())
     }
 }

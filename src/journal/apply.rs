@@ -1,0 +1,184 @@
+//! What each record does to a run's state. A live run and a replay both go through here, so they cannot differ.
+
+use std::collections::BTreeSet;
+
+use super::files::Offset;
+use super::invocation::Invocation;
+use super::names::{CallName, find_metric, find_track};
+use super::record::{Failed, Record, Replied, Settled, StoredItem, Then};
+use super::start::Start;
+use super::state::RunState;
+use super::trials::{Answer, Misfit, ScoreState};
+use crate::prereg::Plan;
+use crate::trial::{CallId, Cause, Trial};
+
+type Applied = Result<(), Misfit>;
+
+const WRONG_KIND: Misfit = Misfit::Impossible("settles something that its call cannot settle");
+
+impl RunState {
+    pub(super) fn apply(&mut self, plan: &Plan, record: Record, at: Offset) -> Applied {
+        match record {
+            Record::Start(start) => self.start(*start),
+            Record::Item(item) => self.item_stored(plan, item, at)?,
+            Record::Sent {} => self.invocation()?.sent += 1,
+            Record::Replied(replied) => self.replied(plan, &replied, at)?,
+            Record::Failed(failed) => self.attempt_failed(plan, &failed, at)?,
+            Record::Tick { seconds } => self.invocation()?.ended.seconds = seconds,
+            Record::End(end) => {
+                let invocation = self.invocation()?;
+                invocation.ended.seconds = end.seconds;
+                invocation.end = Some(end);
+            }
+        }
+        Ok(())
+    }
+
+    /// An invocation that fills a file starts the next one with the same record.
+    fn start(&mut self, start: Start) {
+        let mut known = self.invocations.iter();
+        self.current = known.position(|known| known.start.invocation == start.invocation);
+        if self.current.is_none() {
+            self.current = Some(self.invocations.len());
+            self.invocations.push(Invocation::new(start));
+        }
+    }
+
+    fn current(&self) -> Result<usize, Misfit> {
+        self.current.ok_or(Misfit::Impossible("comes before the journal's start"))
+    }
+
+    fn invocation(&mut self) -> Result<&mut Invocation, Misfit> {
+        let current = self.current()?;
+        Ok(&mut self.invocations[current])
+    }
+
+    fn item_stored(&mut self, plan: &Plan, item: StoredItem, at: Offset) -> Applied {
+        self.current()?;
+        let track = find_track(plan, &item.track).map_err(Misfit::Impossible)?;
+        let track = &mut self.tracks[track];
+        if item.index == track.items().len() && plan.design.adaptive_limit().is_some() {
+            track.grow_to(item.index + 1);
+        }
+        track.store_item(item, at)
+    }
+
+    fn find(&self, plan: &Plan, name: &CallName) -> Result<Option<CallId>, Misfit> {
+        let call = name.find(plan).map_err(Misfit::Impossible)?;
+        match call.and_then(CallId::trial) {
+            Some(trial) if !self.tracks[trial.track].has(trial) => {
+                Err(Misfit::Impossible("names a trial that the run does not have"))
+            }
+            _ => Ok(call),
+        }
+    }
+
+    fn replied(&mut self, plan: &Plan, replied: &Replied, at: Offset) -> Applied {
+        let call = self.find(plan, &replied.call)?;
+        let spent = &mut self.invocation()?.ended;
+        if replied.reused {
+            spent.reused += 1;
+        } else if is_paid_for(plan, call) {
+            spent.count_reply(replied.meter.as_ref());
+        }
+        let Some(call) = call else { return Ok(()) };
+        match call {
+            CallId::Seat { trial, turn } => self.seat_replied(plan, trial, turn, replied, at)?,
+            CallId::Grade { trial, metric } => {
+                let Settled::Score(score) = replied.settled else {
+                    return Err(WRONG_KIND);
+                };
+                self.tracks[trial.track].set_mark(trial, metric, ScoreState::Judged(score, at))?;
+            }
+            CallId::Canary { .. } => return Ok(()),
+        }
+        self.note_source(plan, call, replied)
+    }
+
+    fn seat_replied(&mut self, plan: &Plan, trial: Trial, turn: usize, replied: &Replied, at: Offset) -> Applied {
+        let invocation = self.current()?;
+        self.invocations[invocation].asked = true;
+        let track = &mut self.tracks[trial.track];
+        track.check_turn(trial, turn)?;
+        track.has_reused_reply |= replied.reused;
+        let totals = track.earlier_totals(trial);
+        let totals = totals.with_turn(replied.seconds, replied.meter.as_ref());
+        match &replied.settled {
+            Settled::Turn => track.add_turn(trial, at, totals),
+            Settled::Answer {
+                no_answer,
+                scores,
+                nothing_read,
+            } => {
+                let answer = Answer {
+                    at,
+                    invocation: invocation as u32,
+                    no_answer: *no_answer,
+                    totals,
+                };
+                track.set_answer(trial, answer);
+                let place_of = |metric| find_metric(plan, trial.track, metric).map_err(Misfit::Impossible);
+                for (metric, score) in scores {
+                    track.set_mark(trial, place_of(metric)?, ScoreState::Scored(*score))?;
+                }
+                for metric in nothing_read {
+                    *track.arms[trial.arm].nothing_read.entry(place_of(metric)?).or_default() += 1;
+                }
+            }
+            Settled::Score(_) | Settled::Passed => return Err(WRONG_KIND),
+        }
+        Ok(())
+    }
+
+    /// Notes the endpoint and the model that a reply came from, so that a change in either can be reported.
+    fn note_source(&mut self, plan: &Plan, call: CallId, replied: &Replied) -> Applied {
+        let Some(endpoint) = plan.endpoint_of(call) else {
+            return Ok(());
+        };
+        add_name(&mut self.invocation()?.answered_by, endpoint);
+        let Some(meter) = &replied.meter else { return Ok(()) };
+        self.redacted_replies += usize::from(meter.redacted);
+        let Some(model) = &meter.model else { return Ok(()) };
+        let models = if let CallId::Seat { trial, .. } = call {
+            self.seat_models.entry((trial.track, trial.arm)).or_default()
+        } else {
+            self.judge_models.entry(endpoint.to_owned()).or_default()
+        };
+        add_name(models, model);
+        Ok(())
+    }
+
+    fn attempt_failed(&mut self, plan: &Plan, failed: &Failed, at: Offset) -> Applied {
+        let call = self.find(plan, &failed.call)?;
+        let invocation = self.invocation()?;
+        let was_sent = failed.cause != Cause::Template;
+        if was_sent && is_paid_for(plan, call) {
+            invocation.ended.count_attempt(failed.meter.as_ref());
+            invocation.ended.retries += u64::from(failed.then == Then::Retry);
+        }
+        match (call, failed.then) {
+            (Some(CallId::Seat { trial, .. }), _) => self.tracks[trial.track].seat_failed(trial, failed, at),
+            (_, Then::Retry) => {}
+            (Some(CallId::Grade { trial, metric }), Then::Void) => {
+                self.tracks[trial.track].set_mark(trial, metric, ScoreState::Void(at))?;
+            }
+            // The only unnamed void of format 1 is a canary's.
+            (Some(CallId::Canary { .. }) | None, Then::Void) => {
+                invocation.failed_canary.get_or_insert(at);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A scoring program is the user's own code, so no cost or budget counts it.
+fn is_paid_for(plan: &Plan, call: Option<CallId>) -> bool {
+    call.is_none_or(|call| plan.endpoint_of(call).is_some())
+}
+
+/// Copies the name only if it is new, since this runs for every reply.
+fn add_name(names: &mut BTreeSet<String>, name: &str) {
+    if !names.contains(name) {
+        names.insert(name.to_owned());
+    }
+}

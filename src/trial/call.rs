@@ -1,0 +1,79 @@
+//! The names of trials and calls. Tracks, items, arms and metrics are given by their places in the plan, from 0.
+
+/// One item, asked of one arm, once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Trial {
+    pub track: usize,
+    pub item: usize,
+    pub arm: usize,
+    pub repeat: usize,
+}
+
+/// One repeat of one item: a trial for each arm, all asked side by side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Round {
+    pub track: usize,
+    pub item: usize,
+    pub repeat: usize,
+}
+
+/// Names every call, in the runner and in the journal. All attempts at one call have the same name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum CallId {
+    /// The seat is asked one turn of a trial. A single question has only turn 0.
+    Seat { trial: Trial, turn: usize },
+    /// A judge or a scoring program grades a trial's reply.
+    Grade { trial: Trial, metric: usize },
+    /// A judge grades a made-up reply whose verdict is known.
+    Canary { track: usize, metric: usize, case: usize },
+}
+
+impl Trial {
+    pub fn round(self) -> Round {
+        Round {
+            track: self.track,
+            item: self.item,
+            repeat: self.repeat,
+        }
+    }
+}
+
+impl Round {
+    pub fn trial(self, arm: usize) -> Trial {
+        Trial {
+            track: self.track,
+            item: self.item,
+            arm,
+            repeat: self.repeat,
+        }
+    }
+}
+
+impl CallId {
+    pub fn track(self) -> usize {
+        match self {
+            Self::Seat { trial, .. } | Self::Grade { trial, .. } => trial.track,
+            Self::Canary { track, .. } => track,
+        }
+    }
+
+    /// The trial that is void if this call fails. `None` for a call that tests a judge.
+    pub fn trial(self) -> Option<Trial> {
+        match self {
+            Self::Seat { trial, .. } | Self::Grade { trial, .. } => Some(trial),
+            Self::Canary { .. } => None,
+        }
+    }
+
+    pub fn round(self) -> Option<Round> {
+        self.trial().map(Trial::round)
+    }
+
+    /// The metric that the call is made for. `None` for a call to the seat, which serves them all.
+    pub fn metric(self) -> Option<usize> {
+        match self {
+            Self::Seat { .. } => None,
+            Self::Grade { metric, .. } | Self::Canary { metric, .. } => Some(metric),
+        }
+    }
+}
