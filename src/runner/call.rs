@@ -1,68 +1,41 @@
-//! One request on its way to an endpoint, and what it is for.
+//! One request on its way to an endpoint.
 
-use std::rc::Rc;
-use std::time::Duration;
-
-use crate::endpoint::Retry;
-use crate::journal::Trial;
-use crate::score::Canary;
-use crate::stats::Draw;
-use crate::trial::{Item, Request};
-
-const FIRST_WAIT: Duration = Duration::from_millis(500);
-const LONGEST_WAIT: Duration = Duration::from_secs(30);
+use super::queue::ItemKey;
+use super::reuse::ReuseKey;
+use crate::trial::{CallId, Request};
 
 pub struct Call {
+    pub id: CallId,
+    /// The place of its endpoint among the lanes.
     pub lane: usize,
     pub request: Request,
-    pub purpose: Purpose,
-    /// How many attempts have failed.
-    pub failures: u32,
-}
-
-pub enum Purpose {
-    Seat(Asked),
-    Score {
-        trial: Trial,
-        metric: usize,
-    },
-    Canary {
-        track: usize,
-        metric: usize,
-        canary: Canary,
-    },
-}
-
-/// A trial with its item and the seed that all its arms share.
-#[derive(Clone)]
-pub struct Asked {
-    pub trial: Trial,
-    pub item: Rc<Item>,
-    pub seed: u32,
+    /// How often the judge has been reminded of the form of a verdict.
+    pub reminders: u32,
+    /// The request with that reminder, which is then sent in place of `request`.
+    pub reminder: Option<Request>,
+    /// What later dev runs will find the reply under. `None` if they may not reuse it.
+    pub reuse_key: Option<ReuseKey>,
 }
 
 impl Call {
-    pub fn new(lane: usize, request: Request, purpose: Purpose) -> Box<Self> {
+    pub fn new(id: CallId, lane: usize, request: Request) -> Box<Self> {
         Box::new(Self {
+            id,
             lane,
             request,
-            purpose,
-            failures: 0,
+            reminders: 0,
+            reminder: None,
+            reuse_key: None,
         })
     }
 
-    /// How long to wait before the next attempt, if there is to be one. Jitter keeps calls from retrying in step.
-    pub fn wait(&self, retry: Retry, retries: u32, jitter: &mut Draw) -> Option<Duration> {
-        match retry {
-            _ if self.failures > retries => None,
-            Retry::Never => None,
-            Retry::After(wait) => Some(wait),
-            Retry::WithBackoff => {
-                let doubled = FIRST_WAIT
-                    .saturating_mul(2u32.saturating_pow(self.failures - 1))
-                    .min(LONGEST_WAIT);
-                Some(doubled.mul_f64(1.0 - jitter.below(1000) as f64 / 4000.0))
-            }
-        }
+    pub fn sent_request(&self) -> &Request {
+        self.reminder.as_ref().unwrap_or(&self.request)
+    }
+
+    /// Its item. The calls that test a track's judges all count as one item.
+    pub fn item(&self) -> ItemKey {
+        let item = self.id.round().map_or(usize::MAX, |round| round.item);
+        (self.id.track(), item)
     }
 }

@@ -1,153 +1,133 @@
-//! Walks a run's items in order, and says which of their trials still need a call.
+//! Walks a run's items in order, and hands out the rounds that still need a call.
 
+use std::collections::VecDeque;
 use std::rc::Rc;
 
-use super::call::Asked;
 use crate::error::Result;
-use crate::journal::{AnswerState, Mode, RunState, Shard, Trial};
-use crate::prereg::Plan;
+use crate::journal::{Mode, Run, Shard};
+use crate::protocol::advance;
 use crate::seal::Items;
-use crate::stats::Draw;
-use crate::trial::Item;
+use crate::trial::{Item, Round};
 
 type Stream = Box<dyn Iterator<Item = Result<Item>>>;
 
 pub struct Feed<'a> {
-    plan: &'a Plan,
     /// `None` where only the items in the journal are needed.
-    items: Option<&'a Items>,
-    dev: bool,
+    frozen: Option<&'a Items>,
     shard: Option<Shard>,
     mode: Mode,
+    /// The track that is being walked, and the place in it of the next item.
     track: usize,
-    index: usize,
+    next_item: usize,
+    /// The frozen items of that track, from the next one on.
     stream: Option<Stream>,
-}
-
-/// One item, with its open trials in the order to ask them.
-pub struct Batch {
-    pub track: usize,
-    pub index: usize,
-    pub item: Rc<Item>,
-    pub trials: Vec<Asked>,
+    /// The rounds of the last item that have not been handed out.
+    rounds: VecDeque<(Round, Rc<Item>)>,
 }
 
 impl<'a> Feed<'a> {
-    pub fn new(plan: &'a Plan, items: Option<&'a Items>, dev: bool, shard: Option<Shard>, mode: Mode) -> Self {
+    pub fn new(frozen: Option<&'a Items>, shard: Option<Shard>, mode: Mode) -> Self {
         Self {
-            plan,
-            items,
-            dev,
+            frozen,
             shard,
             mode,
             track: 0,
-            index: 0,
+            next_item: 0,
             stream: None,
+            rounds: VecDeque::new(),
         }
     }
 
-    /// Whether this invocation has a call to make for `trial`.
-    pub fn is_open(&self, log: &RunState, trial: Trial) -> bool {
-        let track = &log.tracks[trial.track];
-        self.shard.is_none_or(|shard| shard.takes(trial.item))
-            && match (track.slot(trial), self.mode) {
-                (AnswerState::Answered(_), mode) => {
-                    let metrics = self.plan.tracks[trial.track].metrics.values().zip(track.marks(trial));
-                    metrics
-                        .filter(|(scorer, _)| mode != Mode::AskOnly || scorer.judge().is_none())
-                        .any(|(_, mark)| mark.score().is_none())
-                }
-                (_, mode) => mode != Mode::JudgeOnly,
-            }
-    }
-
-    /// A track's first item, for the canary.
-    pub fn first_item(&self, log: &RunState, track: usize) -> Result<Option<Item>> {
-        match self.items {
-            Some(items) => items.read(&self.plan.tracks[track].name)?.next().transpose(),
-            None => log.tracks[track]
-                .items()
-                .iter()
-                .position(Option::is_some)
-                .map_or(Ok(None), |index| log.item(track, index)),
+    /// The item on which to test a track's judges. `None` if this invocation has nothing to do on that track.
+    pub fn item_for_canary(&self, run: &Run, track: usize) -> Result<Option<Item>> {
+        let items = run.state.tracks[track].items();
+        let has_work = (0..items.len()).any(|item| self.open_rounds(run, track, item).next().is_some());
+        if !has_work {
+            return Ok(None);
+        }
+        if let Some(frozen) = self.frozen {
+            return frozen.read(&run.plan.tracks[track].name)?.next().transpose();
+        }
+        match items.iter().position(Option::is_some) {
+            Some(first_stored) => run.state.item(track, first_stored),
+            None => Ok(None),
         }
     }
 
-    /// The next item that has open trials. An adaptive design is asked only when `idle`, as it needs every outcome.
-    pub fn next(&mut self, log: &RunState, idle: bool) -> Result<Option<Batch>> {
-        if self.plan.design.adaptive_limit().is_some() {
-            return if idle && self.mode != Mode::JudgeOnly {
-                self.next_step(log)
+    /// The next round that needs a call. `is_idle` says that every round before it has ended.
+    pub fn next(&mut self, run: &Run, is_idle: bool) -> Result<Option<(Round, Rc<Item>)>> {
+        if run.plan.design.adaptive_limit().is_some() {
+            // Such a design chooses each item from the outcomes of all before it.
+            let may_choose = is_idle && self.mode != Mode::JudgeOnly;
+            return if may_choose { self.next_step(run) } else { Ok(None) };
+        }
+        while self.rounds.is_empty() && self.track < run.plan.tracks.len() {
+            if self.next_item < run.state.tracks[self.track].items().len() {
+                self.take_next_item(run)?;
             } else {
-                Ok(None)
-            };
-        }
-        while let Some(track) = self.plan.tracks.get(self.track) {
-            if self.index == log.tracks[self.track].items().len() {
-                (self.track, self.index, self.stream) = (self.track + 1, 0, None);
-                continue;
-            }
-            if let (Some(items), None) = (self.items, &self.stream) {
-                self.stream = Some(Box::new(items.read(&track.name)?));
-            }
-            let (index, frozen) = (self.index, self.stream.as_mut().and_then(Iterator::next).transpose()?);
-            self.index += 1;
-            if log.tracks[self.track]
-                .trials_of(self.track, index)
-                .any(|trial| self.is_open(log, trial))
-                && let Some(item) = frozen.map_or_else(|| log.item(self.track, index), |item| Ok(Some(item)))?
-            {
-                return Ok(Some(self.batch(index, item, |trial| self.is_open(log, trial))));
+                self.track += 1;
+                self.next_item = 0;
+                self.stream = None;
             }
         }
-        Ok(None)
+        Ok(self.rounds.pop_front())
     }
 
-    /// Only the last step is asked again: the later ones were chosen in the light of any earlier void.
-    fn next_step(&mut self, log: &RunState) -> Result<Option<Batch>> {
-        let stored = log.tracks[0].items().len();
-        let last = stored.checked_sub(1).filter(|last| *last >= self.index);
-        let unfinished = last.filter(|last| log.tracks[0].trials_of(0, *last).any(|trial| self.is_open(log, trial)));
-        let (index, item) = match unfinished {
-            Some(last) => (last, log.item(0, last)?),
-            None => (
-                stored,
-                self.plan.design.next(&log.observations().collect::<Result<Vec<_>>>()?),
-            ),
+    fn take_next_item(&mut self, run: &Run) -> Result<()> {
+        let index = self.next_item;
+        self.next_item += 1;
+        let frozen_item = self.next_frozen_item(run)?;
+        let open: Vec<Round> = self.open_rounds(run, self.track, index).collect();
+        if open.is_empty() {
+            return Ok(());
+        }
+        let item = match frozen_item {
+            Some(item) => Some(item),
+            None => run.state.item(self.track, index)?,
         };
-        self.index = index + 1;
-        Ok(item.map(|item| self.batch(index, item, |_| true)))
+        if let Some(item) = item.map(Rc::new) {
+            self.rounds = open.into_iter().map(|round| (round, Rc::clone(&item))).collect();
+        }
+        Ok(())
     }
 
-    /// Each repeat's arms are adjacent, in a seeded order, so that no arm runs ahead of another or always goes first.
-    fn batch(&self, index: usize, item: Item, is_open: impl Fn(Trial) -> bool) -> Batch {
-        let track = &self.plan.tracks[self.track];
-        let seed = track.cohort(self.dev).seed();
-        let (item, mut trials) = (Rc::new(item), Vec::new());
-        let purpose = format!("trial/{}/{}", track.name, item.id());
-        for repeat in 0..track.repeats {
-            let mut draw = Draw::new(&purpose, self.plan.design.seed().unwrap_or(seed), repeat as u64);
-            // 31 bits, as servers differ on whether a seed is signed.
-            let seed = (draw.word() >> 33) as u32;
-            let mut arms: Vec<usize> = (0..track.arms.len()).collect();
-            draw.shuffle(&mut arms);
-            let ordered = arms.into_iter().map(|arm| Trial {
-                track: self.track,
-                item: index,
-                arm,
-                repeat,
-            });
-            trials.extend(ordered.filter(|trial| is_open(*trial)).map(|trial| Asked {
-                trial,
-                item: Rc::clone(&item),
-                seed,
-            }));
+    fn next_frozen_item(&mut self, run: &Run) -> Result<Option<Item>> {
+        let Some(frozen) = self.frozen else { return Ok(None) };
+        if self.stream.is_none() {
+            self.stream = Some(Box::new(frozen.read(&run.plan.tracks[self.track].name)?));
         }
-        Batch {
-            track: self.track,
-            index,
-            item,
-            trials,
-        }
+        self.stream.as_mut().and_then(Iterator::next).transpose()
+    }
+
+    /// The rounds of one item for which this invocation has a call to make.
+    fn open_rounds(&self, run: &Run, track: usize, item: usize) -> impl Iterator<Item = Round> {
+        let plan = &run.plan.tracks[track];
+        let is_own = self.shard.is_none_or(|shard| shard.takes(item));
+        let repeats = if is_own { plan.repeats } else { 0 };
+        let rounds = (0..repeats).map(move |repeat| Round { track, item, repeat });
+        rounds.filter(move |round| !advance(plan, &run.state.tracks[track], *round, self.mode).is_empty())
+    }
+
+    /// The next step of an adaptive design.
+    ///
+    /// If an earlier invocation left its last step void or unfinished, that step is asked again. A void before that is
+    /// left as it is, because the design chose the steps after it knowing that it was void.
+    fn next_step(&mut self, run: &Run) -> Result<Option<(Round, Rc<Item>)>> {
+        let stored = run.state.tracks[0].items().len();
+        let is_last_unfinished = stored > self.next_item && self.open_rounds(run, 0, stored - 1).next().is_some();
+        let index = if is_last_unfinished { stored - 1 } else { stored };
+        let item = if is_last_unfinished {
+            run.state.item(0, index)?
+        } else {
+            let seen: Vec<_> = run.state.observations().collect::<Result<_>>()?;
+            run.plan.design.next(&seen)
+        };
+        self.next_item = index + 1;
+        let round = Round {
+            track: 0,
+            item: index,
+            repeat: 0,
+        };
+        Ok(item.map(|item| (round, Rc::new(item))))
     }
 }

@@ -1,31 +1,24 @@
-//! One invocation: opens a journal, turns the dispatcher until nothing is left to do, and closes the journal.
+//! One invocation: opens a journal, runs the event loop, and closes the journal.
 
-use std::time::Duration;
+use serde_json::{Value, json};
 
-use futures_util::{FutureExt, StreamExt};
-use tokio::signal::unix::{SignalKind, signal};
-use tokio::task::JoinHandle;
-use tokio::time::{Instant, MissedTickBehavior, interval, sleep_until};
-
-use super::Watcher;
 use super::allowance::Allowance;
 use super::dispatch::{Dispatcher, Setup};
+use super::event_loop::{cannot_start, event_loop};
 use super::feed::Feed;
 use super::lane::Lanes;
+use super::progress::Watcher;
+use super::reuse::ReplyIndex;
 use super::tally::Tally;
-use crate::error::{Error, Result};
-use crate::journal::{End, Kind, Mode, Record, Run, SealContext, Shard, Start, Stop, Writer};
+use crate::error::Result;
+use crate::journal::{End, Extent, Fingerprint, Mode, Record, Run, SealContext, Shard, Start, Writer};
 use crate::ledger::{Entry, RunList};
 use crate::prereg::{Budget, Root, digest};
-use crate::score::{JudgePrompt, ScoringContext};
+use crate::protocol::Protocol;
 use crate::seal::{Items, fingerprint};
 use crate::store::now;
 
-const FRAME: Duration = Duration::from_millis(100);
-
-/// The journal is synced every so many frames: twice a second, so that no record waits a whole one.
-const FRAMES_PER_SYNC: u64 = 5;
-
+/// What one invocation is to do.
 pub struct Job<'a> {
     pub root: &'a Root,
     pub mode: Mode,
@@ -34,197 +27,119 @@ pub struct Job<'a> {
     pub budget: Budget,
     pub terms: SealContext,
     /// The sealed keys of a judge that stands in for the plan's.
-    pub judge: Option<serde_json::Value>,
+    pub judge: Option<Value>,
+    /// `None` where only the items in the journal are needed.
     pub items: Option<&'a Items>,
-    /// `None` for a dev run.
-    pub run_list: Option<&'a mut RunList>,
+    pub keeping: Keeping<'a>,
 }
 
-pub fn invoke(run: &mut Run, job: Job<'_>, watcher: &mut dyn Watcher) -> Result<()> {
-    let Job {
-        root,
-        mode,
-        shard,
-        lanes,
-        budget,
-        terms,
-        judge,
-        items,
-        mut run_list,
-    } = job;
-    let backgrounds = backgrounds(root, run, mode)?;
-    let watched = if mode == Mode::JudgeOnly {
-        &[][..]
-    } else {
-        &run.plan.fingerprint
-    };
-    let (name, kind, at) = (run.name().to_owned(), run.stored.kind, now());
-    let start = Start {
-        run: name.clone(),
-        kind,
-        experiment: run.stored.snapshot.plan_hash(),
-        invocation: digest(&serde_json::json!([jiff::Timestamp::now(), std::process::id(), shard]))[..8].to_owned(),
-        at,
-        bench: env!("CARGO_PKG_VERSION").to_owned(),
-        mode,
-        shard,
-        judge,
-        fingerprint: fingerprint(root, watched)?,
-        terms,
-    };
-    run.clear_derived()?;
-    let (plan, before) = (&run.plan, start.fingerprint.clone());
-    let feed = Feed::new(plan, items, kind == Kind::Exploratory, shard, mode);
-    let tally = Tally::new(plan, &run.state, &feed, shard, mode);
-    let (allowance, tolerate_voids) = (Allowance::new(&budget, &run.state, shard), start.terms.tolerate_voids);
-    let list = |extent| {
-        run_list.as_mut().map_or(Ok(()), |run_list| {
-            run_list.add(Entry::Journal {
-                run: name.clone(),
-                extent,
-            })
-        })
-    };
-    let journal = Writer::open(run.folder.clone(), plan, &mut run.state, start, Box::new(list))?;
+/// What is kept about a run outside its own folder.
+pub enum Keeping<'a> {
+    /// Its journals are put on the seal's list of runs.
+    Sealed(&'a mut RunList),
+    /// Its replies are noted for later dev runs. With `reuse`, it takes those of earlier ones.
+    Dev { reuse: bool },
+    /// Nothing, as when a dev run is judged again.
+    Nothing,
+}
 
-    let cannot_start = |error| {
-        Error::unfinished(
-            format!("cannot start the runner: {error}"),
-            "raise the limit on open files, and run again",
-        )
+pub fn invoke(run: &mut Run, mut job: Job<'_>, watcher: &mut dyn Watcher) -> Result<()> {
+    run.state.require_text_of(job.shard)?;
+    // The protocol reads the plan while the journal's writer holds the run.
+    let plan = run.plan.clone();
+    let watched = match job.mode {
+        Mode::JudgeOnly => &[][..],
+        Mode::AskAndJudge | Mode::AskOnly => &plan.fingerprint,
+    };
+    let take_fingerprint = || fingerprint(job.root, watched);
+    let before = take_fingerprint()?;
+    let start = job.start(run, before.clone());
+    let replies = match job.keeping {
+        Keeping::Dev { reuse } => Some(ReplyIndex::open(run, job.lanes.iter(), &before, reuse)?),
+        Keeping::Sealed(_) | Keeping::Nothing => None,
+    };
+    let setup = Setup {
+        plan: &plan,
+        mode: job.mode,
+        tolerate_voids: job.terms.tolerate_voids,
+        protocol: Protocol::new(job.root.path(), &plan, run, job.mode)?,
+        feed: Feed::new(job.items, job.shard, job.mode),
+        lanes: job.lanes,
+        allowance: Allowance::new(&job.budget, &run.state, job.shard),
+        tally: Tally::new(run, job.shard, job.mode),
+        replies,
     };
     // One thread: the work is waiting, and handing events between threads would cost more than it saves.
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()
-        .map_err(cannot_start)?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = runtime.map_err(cannot_start)?;
+
+    run.clear_derived()?;
+    let name = run.name().to_owned();
+    let list = |extent| job.keeping.list_journal(&name, extent);
+    let journal = Writer::open(run, start, Box::new(list))?;
     let finished = runtime.block_on(async {
-        let mut dispatcher = Dispatcher::new(
-            Setup {
-                plan,
-                mode,
-                lanes,
-                feed,
-                backgrounds,
-                allowance,
-                tolerate_voids,
-            },
-            journal,
-        )?;
-        let signals = signal(SignalKind::interrupt())
-            .and_then(|int| Ok([int, signal(SignalKind::terminate())?]))
-            .map_err(cannot_start)?;
-        let turned = turn(&mut dispatcher, signals, &tally, watcher).await;
+        let mut dispatcher = Dispatcher::new(setup, journal);
+        let looped = event_loop(&mut dispatcher, watcher).await;
         watcher.finish();
         // Dropping the calls in flight ends their commands.
-        dispatcher.flying.clear();
-        if let Err(error) = turned {
+        dispatcher.in_flight.clear();
+        if let Err(error) = looped {
             // Whatever was recorded is kept, unless it is the journal that failed.
             let _ = dispatcher.journal.close();
             return Err(error);
         }
         // A file that cannot be read now is found when the run is next read, and must not cost the end of its journal.
-        let after = fingerprint(root, watched).unwrap_or_else(|_| before.clone());
-        let end = End {
-            seconds: dispatcher.spent().seconds,
-            stop: dispatcher.stop.take(),
-            fingerprint: (after != before).then_some(after),
-        };
-        dispatcher.journal.append(Record::End(end))?;
-        dispatcher.journal.close()
+        let changed = take_fingerprint().ok().filter(|after| *after != before);
+        close(dispatcher, changed)
     });
     // A name lookup that hangs must not hold up the exit.
     runtime.shutdown_background();
     finished
 }
 
-async fn turn(
-    dispatcher: &mut Dispatcher<'_>,
-    [mut int, mut term]: [tokio::signal::unix::Signal; 2],
-    tally: &Tally<'_>,
-    watcher: &mut dyn Watcher,
-) -> Result<()> {
-    let mut frames = interval(FRAME);
-    frames.set_missed_tick_behavior(MissedTickBehavior::Delay);
-    let (mut frame, mut interrupted, mut syncing) = (0, false, None);
-    loop {
-        let wake = dispatcher.start_calls()?;
-        dispatcher.journal.flush()?;
-        if dispatcher.flying.is_empty() && wake.is_none() {
-            watcher.progress(&tally.progress(dispatcher));
-            return Ok(());
-        }
-        tokio::select! {
-            biased;
-            _ = async { tokio::select! { _ = int.recv() => {}, _ = term.recv() => {} } } => {
-                interrupt(dispatcher, std::mem::replace(&mut interrupted, true), watcher)?;
-            }
-            _ = frames.tick() => {
-                frame += 1;
-                watcher.progress(&tally.progress(dispatcher));
-                keep_synced(dispatcher, frame, &mut syncing).await?;
-                dispatcher.check_time();
-            }
-            Some(ended) = dispatcher.flying.next() => {
-                dispatcher.record(ended)?;
-                // All that have ended share one write.
-                while let Some(Some(ended)) = dispatcher.flying.next().now_or_never() {
-                    dispatcher.record(ended)?;
-                }
-            }
-            () = async { sleep_until(wake.unwrap_or_else(Instant::now)).await }, if wake.is_some() => {}
-        }
-    }
-}
-
-fn interrupt(dispatcher: &mut Dispatcher<'_>, is_second: bool, watcher: &mut dyn Watcher) -> Result<()> {
-    if is_second {
-        let problem = "interrupted twice: the calls in flight were dropped";
-        return Err(Error::unfinished(problem, "give the same command again to go on"));
-    }
-    dispatcher.halt(Stop::Interrupted);
-    watcher.note("\nStopping: the calls in flight will be stored. A second Ctrl-C or signal leaves at once.");
-    Ok(())
-}
-
-/// Collects the last sync if it has ended, and starts another if one is due. Syncs run on a thread of their own.
-async fn keep_synced(
-    dispatcher: &mut Dispatcher<'_>,
-    frame: u64,
-    syncing: &mut Option<JoinHandle<Result<()>>>,
-) -> Result<()> {
-    if let Some(synced) = syncing.take_if(|sync| sync.is_finished()) {
-        synced.await.unwrap_or(Ok(()))?;
-    }
-    // Under a budget of time, even waiting must be on record now and then.
-    let is_due = dispatcher.journal.is_unsynced()
-        || dispatcher.allowance.counts_time() && frame.is_multiple_of(4 * FRAMES_PER_SYNC);
-    if frame.is_multiple_of(FRAMES_PER_SYNC) && syncing.is_none() && is_due {
-        dispatcher.journal.append(Record::Tick {
-            seconds: (dispatcher.spent().seconds * 1e3).round() / 1e3,
-        })?;
-        *syncing = Some(tokio::task::spawn_blocking(dispatcher.journal.syncer()?));
-    }
-    Ok(())
-}
-
-fn backgrounds(root: &Root, run: &Run, mode: Mode) -> Result<Vec<ScoringContext>> {
-    let background = |track: &crate::prereg::Track| {
-        let source = track
-            .suite
-            .as_ref()
-            .and_then(|suite| suite.graph())
-            .filter(|_| track.is_lookup() && mode != Mode::JudgeOnly);
-        let graph = source.map(|source| source.load(root.path())).transpose()?;
-        Ok(ScoringContext {
-            choices: run.stored.snapshot.tracks[&track.name].choices.clone(),
-            graph,
-            judge_prompt: if run.stored.snapshot.is_first_release() {
-                JudgePrompt::Released
-            } else {
-                JudgePrompt::Current
-            },
-        })
+/// `changed` is the fingerprint, if it is no longer the one that the invocation began with.
+fn close(mut dispatcher: Dispatcher<'_>, changed: Option<Fingerprint>) -> Result<()> {
+    let have_files_changed = changed.is_some();
+    let end = End {
+        seconds: dispatcher.spent().seconds,
+        stop: dispatcher.stop(),
+        fingerprint: changed,
     };
-    run.plan.tracks.iter().map(background).collect()
+    dispatcher.journal.append(Record::End(end))?;
+    dispatcher.journal.close()?;
+    let Some(index) = &dispatcher.setup.replies else { return Ok(()) };
+    if have_files_changed {
+        index.forget_run()?;
+    }
+    index.save()
+}
+
+impl Job<'_> {
+    fn start(&self, run: &Run, fingerprint: Fingerprint) -> Start {
+        let unique = digest(&json!([jiff::Timestamp::now(), std::process::id(), self.shard]));
+        Start {
+            run: run.name().to_owned(),
+            kind: run.stored.kind,
+            experiment: run.stored.snapshot.plan_hash(),
+            invocation: unique[..8].to_owned(),
+            at: now(),
+            bench: env!("CARGO_PKG_VERSION").to_owned(),
+            mode: self.mode,
+            shard: self.shard,
+            judge: self.judge.clone(),
+            fingerprint,
+            addresses: self.lanes.addresses(),
+            terms: self.terms.clone(),
+        }
+    }
+}
+
+impl Keeping<'_> {
+    fn list_journal(&mut self, run: &str, extent: Extent) -> Result<()> {
+        let run = run.to_owned();
+        match self {
+            Self::Sealed(run_list) => run_list.add(Entry::Journal { run, extent }),
+            Self::Dev { .. } | Self::Nothing => Ok(()),
+        }
+    }
 }

@@ -1,130 +1,113 @@
-//! An endpoint as the runner sees it: a client, so many calls in flight, and a pace.
+//! An endpoint as the runner sees it: a client, and a queue of the calls that wait for it.
 
-use std::collections::VecDeque;
+use std::collections::BTreeMap;
+use std::ops::{Index, IndexMut};
 use std::rc::Rc;
-use std::time::Duration;
 
 use indexmap::IndexMap;
-use tokio::time::Instant;
 
 use super::call::Call;
+use super::queue::{Limits, Queue};
 use crate::diagnostic::Diagnostic;
 use crate::endpoint::{Client, ClientContext, Endpoint, Secrets};
 use crate::journal::Mode;
 use crate::prereg::{Plan, Root};
-use crate::score::Scorer;
-
-/// Timers fire up to a millisecond late, which a lane may make up for, so that a high `rate` is reached.
-const SLACK: Duration = Duration::from_millis(2);
+use crate::protocol::Destination;
+use crate::trial::CallId;
 
 pub struct Lane {
     pub name: String,
     pub endpoint: Endpoint,
     pub client: Rc<Client>,
-    /// A scoring program is the user's own code, so no budget counts it.
+    /// Whether its calls count against the budget.
     pub is_metered: bool,
-    /// Calls in flight or waiting to be tried again. A waiting call keeps its place, which eases an overloaded server.
-    pub busy: u32,
-    /// Retries, verdicts and canaries. They go before new trials.
-    pub queue: VecDeque<Box<Call>>,
-    next_start: Option<Instant>,
+    pub queue: Queue<Box<Call>>,
+    /// What its last failed attempt said.
+    pub last_failure: String,
 }
 
-pub struct Lanes(pub Vec<Lane>);
+pub struct Lanes(IndexMap<Destination, Lane>);
 
 impl Lanes {
-    /// Connects what `mode` needs, and nothing else, so that `rejudge` needs no key for the seat.
+    /// Connects what `mode` needs of `plan`, with the settings in `endpoints`.
     pub fn connect(
         root: &Root,
         plan: &Plan,
         endpoints: &IndexMap<String, Endpoint>,
         mode: Mode,
     ) -> Result<Self, Diagnostic> {
-        let around = ClientContext {
+        let context = ClientContext {
             root: root.path().to_owned(),
             secrets: Secrets::of(endpoints.values().chain(plan.endpoints.values())),
             switches: plan.switches.keys().cloned().collect(),
             per_item: plan.budget.per_item.time,
         };
-        let mut wanted: IndexMap<String, (Endpoint, bool)> = IndexMap::new();
-        for track in &plan.tracks {
-            let arms = track
-                .arms
-                .iter()
-                .map(|arm| &arm.endpoint)
-                .filter(|_| mode != Mode::JudgeOnly);
-            let judges = track
-                .metrics
-                .values()
-                .filter_map(Scorer::judge)
-                .map(|judge| &judge.endpoint)
-                .filter(|_| mode != Mode::AskOnly);
-            wanted.extend(
-                arms.chain(judges)
-                    .map(|name| (name.clone(), (endpoints[name].clone(), true))),
-            );
-            for (metric, scorer) in &track.metrics {
-                if let Some(program) = scorer.program() {
-                    wanted.insert(program_name(&track.name, metric), (program, false));
-                }
-            }
-        }
-        let connect = |(name, (endpoint, is_metered)): (String, (Endpoint, bool))| {
-            let client = Rc::new(Client::new(&endpoint, &around).map_err(|e| e.under(["endpoints", &name]))?);
-            Ok(Lane {
+        let mut lanes = IndexMap::new();
+        for destination in Destination::all(plan, mode) {
+            let name = destination.name(plan);
+            let endpoint = destination.endpoint(plan, |name| endpoints[name].clone());
+            let client = Client::new(&endpoint, &context).map_err(|e| e.under(["endpoints", &name]))?;
+            let lane = Lane {
                 name,
+                client: Rc::new(client),
+                is_metered: matches!(destination, Destination::Endpoint(_)),
+                queue: Queue::new(limits(&endpoint)),
                 endpoint,
-                client,
-                is_metered,
-                busy: 0,
-                queue: VecDeque::new(),
-                next_start: None,
-            })
-        };
-        wanted.into_iter().map(connect).collect::<Result<_, _>>().map(Self)
-    }
-
-    pub fn named(&self, name: &str) -> usize {
-        self.0
-            .iter()
-            .position(|lane| lane.name == name)
-            .expect("every endpoint that the mode calls is connected")
-    }
-
-    /// The lane of a metric that asks a judge or a program.
-    pub fn of_metric(&self, plan: &Plan, track: usize, metric: usize) -> usize {
-        let track = &plan.tracks[track];
-        match track.metrics.get_index(metric) {
-            Some((_, Scorer::Judge(judge))) => self.named(&judge.endpoint),
-            other => self.named(&program_name(&track.name, other.map_or("", |(name, _)| name))),
+                last_failure: String::new(),
+            };
+            lanes.insert(destination, lane);
         }
+        Ok(Self(lanes))
     }
 
-    /// Whether so many verdicts are waiting that new items should wait too, which bounds both memory and loss.
-    pub fn is_backed_up(&self) -> bool {
-        let in_flight: usize = self.0.iter().map(|lane| lane.endpoint.concurrency.get() as usize).sum();
-        self.0.iter().any(|lane| lane.queue.len() > 2 * in_flight)
+    /// The place of the lane that `call` goes to.
+    pub fn of(&self, plan: &Plan, call: CallId) -> usize {
+        let place = self.0.get_index_of(&Destination::of(plan, call));
+        place.expect("every destination that the mode calls is connected")
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Lane> {
+        self.0.values()
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Lane> {
+        self.0.values_mut()
+    }
+
+    /// The digest of the address of each endpoint that has one.
+    pub fn addresses(&self) -> BTreeMap<String, String> {
+        let address_of = |lane: &Lane| Some((lane.name.clone(), lane.client.address_digest()?.to_owned()));
+        self.iter().filter_map(address_of).collect()
+    }
+
+    /// Whether another round may begin. It waits until every arm of the last one has started, so that no arm runs
+    /// ahead of another. It also waits for a slow judge, which bounds both memory and what a failing judge can waste.
+    pub fn have_room_for_a_round(&self) -> bool {
+        let concurrency: usize = self.iter().map(|lane| lane.endpoint.concurrency.get() as usize).sum();
+        let has_room = |lane: &Lane| !lane.queue.has_new_calls() && lane.queue.urgent_calls() <= 2 * concurrency;
+        self.iter().all(has_room)
     }
 }
 
-fn program_name(track: &str, metric: &str) -> String {
-    format!("scorer of {track}.{metric}")
+impl Index<usize> for Lanes {
+    type Output = Lane;
+
+    fn index(&self, place: usize) -> &Lane {
+        &self.0[place]
+    }
 }
 
-impl Lane {
-    pub fn has_room(&self) -> bool {
-        self.busy < self.endpoint.concurrency.get()
+impl IndexMut<usize> for Lanes {
+    fn index_mut(&mut self, place: usize) -> &mut Lane {
+        &mut self.0[place]
     }
+}
 
-    /// When its `rate` lets the next call start, if that is later than `now`.
-    pub fn paced_until(&self, now: Instant) -> Option<Instant> {
-        self.next_start.filter(|next| *next > now)
-    }
-
-    pub fn begin(&mut self, now: Instant) {
-        self.busy += 1;
-        if let Some(rate) = self.endpoint.rate {
-            self.next_start = Some(self.next_start.map_or(now, |next| next.max(now - SLACK)) + rate.gap);
-        }
+fn limits(endpoint: &Endpoint) -> Limits {
+    Limits {
+        concurrency: endpoint.concurrency.get() as usize,
+        gap: endpoint.rate.map_or(0.0, |rate| rate.gap.as_secs_f64()),
+        retries: endpoint.retries,
+        wait: endpoint.wait.0.as_secs_f64(),
     }
 }

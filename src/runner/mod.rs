@@ -1,17 +1,27 @@
-//! Makes every call, so that retrying, spending, stopping and going on are each written once.
+//! Makes every call, so that pacing, retrying, spending, stopping and going on are each written once.
+//!
+//! `launch` and `rejudge` choose a run, `invoke` opens its journal, and `event_loop` turns a dispatcher until it has
+//! nothing left to do. What to ask, and what a reply means, is left to the `protocol` module.
 
 mod allowance;
 mod call;
+mod dev;
 mod dispatch;
+mod event_loop;
 mod feed;
 mod invoke;
 mod lane;
 mod launch;
-mod outcome;
 mod progress;
+mod queue;
 mod rejudge;
+mod reuse;
+mod sealed;
 mod tally;
 
-pub use launch::{Options, preflight, run};
-pub use progress::{Progress, Watcher};
+pub use dev::{DevOptions, run_dev};
+pub use launch::{Ran, preflight};
+pub use progress::{Progress, TrackProgress, Waiting, Watcher};
+pub use queue::Delay;
 pub use rejudge::{Replacement, rejudge, unjudged};
+pub use sealed::{SealedOptions, run_sealed};

@@ -1,16 +1,28 @@
 //! What the runner tells whoever is watching. It holds no score, so nobody can stop a run for how it looks.
 
-use std::time::Duration;
-
+use super::queue::Delay;
 use crate::journal::Spent;
 
 pub struct Progress<'a> {
-    /// Each track's name, and its trials done and in all.
-    pub tracks: Vec<(&'a str, usize, usize)>,
+    pub tracks: Vec<TrackProgress<'a>>,
     /// By the whole run, or by this shard of it.
     pub spent: Spent,
-    /// The calls that are waiting to be tried again, the time until the next, and what failed last.
-    pub waiting: Option<(usize, Duration, &'a str)>,
+    pub waiting: Vec<Waiting<'a>>,
+}
+
+/// Counts trials.
+pub struct TrackProgress<'a> {
+    pub name: &'a str,
+    pub done: usize,
+    pub all: usize,
+}
+
+/// An endpoint that is going slower than its settings allow.
+pub struct Waiting<'a> {
+    pub endpoint: &'a str,
+    pub delay: Delay,
+    /// What its last failed attempt said.
+    pub said: &'a str,
 }
 
 pub trait Watcher {

@@ -1,15 +1,10 @@
 //! Counts an invocation's trials for its progress line, without walking them at every frame.
 
-use tokio::time::Instant;
+use super::progress::TrackProgress;
+use crate::journal::{Mode, Run, Shard, TrackState};
+use crate::protocol::has_work;
 
-use super::Progress;
-use super::dispatch::Dispatcher;
-use super::feed::Feed;
-use crate::journal::{Mode, RunState, Shard};
-use crate::prereg::Plan;
-
-pub struct Tally<'a> {
-    plan: &'a Plan,
+pub struct Tally {
     mode: Mode,
     tracks: Vec<AtStart>,
 }
@@ -18,57 +13,50 @@ pub struct Tally<'a> {
 struct AtStart {
     /// Those of this invocation's shard and mode.
     all: usize,
+    /// Those among them that had a call to make.
     open: usize,
     /// Those that had ended, in any shard.
     ended: usize,
 }
 
-impl<'a> Tally<'a> {
-    pub fn new(plan: &'a Plan, log: &RunState, feed: &Feed<'_>, shard: Option<Shard>, mode: Mode) -> Self {
-        let mut tracks: Vec<_> = (0..plan.tracks.len())
-            .map(|track| AtStart {
-                all: 0,
-                open: 0,
-                ended: ended(log, track, mode),
-            })
-            .collect();
-        for (trial, _) in log
-            .trials()
-            .filter(|(trial, _)| shard.is_none_or(|shard| shard.takes(trial.item)))
-        {
-            let (track, is_open) = (&mut tracks[trial.track], feed.is_open(log, trial));
-            track.all += usize::from(is_open || mode != Mode::JudgeOnly);
-            track.open += usize::from(is_open);
+impl Tally {
+    pub fn new(run: &Run, shard: Option<Shard>, mode: Mode) -> Self {
+        let at_start = |state| AtStart {
+            all: 0,
+            open: 0,
+            ended: ended(state, mode),
+        };
+        let mut tracks: Vec<AtStart> = run.state.tracks.iter().map(at_start).collect();
+        for (trial, state) in run.state.trials() {
+            if shard.is_none_or(|shard| shard.takes(trial.item)) {
+                let is_open = has_work(&run.plan.tracks[trial.track], state, trial, mode);
+                tracks[trial.track].all += usize::from(is_open || mode != Mode::JudgeOnly);
+                tracks[trial.track].open += usize::from(is_open);
+            }
         }
-        if let (Some(steps), Some(track)) = (plan.design.adaptive_limit(), tracks.first_mut()) {
-            (track.all, track.open) = (steps, steps.saturating_sub(track.ended));
+        if let Some(steps) = run.plan.design.adaptive_limit() {
+            tracks[0].all = steps;
+            tracks[0].open = steps.saturating_sub(tracks[0].ended);
         }
-        Self { plan, mode, tracks }
+        Self { mode, tracks }
     }
 
-    pub fn progress<'d>(&'d self, dispatcher: &'d Dispatcher<'_>) -> Progress<'d> {
-        let log = dispatcher.journal.log();
+    pub fn tracks<'a>(&self, run: &'a Run) -> Vec<TrackProgress<'a>> {
         let tracks = self.tracks.iter().enumerate().map(|(track, start)| {
-            let done = start.all - start.open + ended(log, track, self.mode) - start.ended;
-            (self.plan.tracks[track].name.as_str(), done, start.all)
+            let ended_since = ended(&run.state.tracks[track], self.mode) - start.ended;
+            TrackProgress {
+                name: &run.plan.tracks[track].name,
+                done: start.all - start.open + ended_since,
+                all: start.all,
+            }
         });
-        let next_retry = dispatcher
-            .resting
-            .iter()
-            .map(|(until, _)| until.duration_since(Instant::now()))
-            .min();
-        Progress {
-            tracks: tracks.collect(),
-            spent: [dispatcher.allowance.earlier, dispatcher.spent()].into_iter().sum(),
-            waiting: next_retry.map(|wait| (dispatcher.resting.len(), wait, dispatcher.last_failure.as_str())),
-        }
+        tracks.collect()
     }
 }
 
-fn ended(log: &RunState, track: usize, mode: Mode) -> usize {
-    if mode == Mode::AskOnly {
-        log.tracks[track].answered
-    } else {
-        log.tracks[track].scored
+fn ended(state: &TrackState, mode: Mode) -> usize {
+    match mode {
+        Mode::AskOnly => state.answered,
+        Mode::AskAndJudge | Mode::JudgeOnly => state.scored,
     }
 }
