@@ -33,6 +33,20 @@ impl Error {
         Self::Unfinished(Diagnostic::new(format!("cannot write: {error}"), fix).in_file(file))
     }
 
+    /// A stored file that could not be read. Only a missing or shortened one is damaged: any other may be whole.
+    pub fn unreadable(file: &Path, error: &io::Error) -> Self {
+        let problem = format!("cannot read this file: {error}");
+        match error.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::UnexpectedEof | io::ErrorKind::IsADirectory => {
+                Self::damaged(file, problem)
+            }
+            _ => {
+                let fix = "check its permissions and the limit on open files (`ulimit -n`), then give the same command again";
+                Self::Unfinished(Diagnostic::new(problem, fix).in_file(file))
+            }
+        }
+    }
+
     /// A stored file that was changed or lost.
     pub fn damaged(file: &Path, problem: impl AsRef<str>) -> Self {
         let id = owner(file).unwrap_or("ID");

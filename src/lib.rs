@@ -40,6 +40,8 @@ mod looks;
 
 mod journal;
 
+mod protocol;
+
 mod analysis;
 
 mod seal;

@@ -95,7 +95,7 @@ fn measure(plan: &Plan, index: usize, sheet: &Sheet, measurements: &impl Measure
 }
 
 /// Every arm is compared with the first, and a rule may add its own pair.
-fn pairs(plan: &Plan, track: &Track) -> Vec<(usize, usize)> {
+pub fn pairs(plan: &Plan, track: &Track) -> Vec<(usize, usize)> {
     // The other designs compare their arms themselves.
     if !plan.design.is_paired() {
         return Vec::new();

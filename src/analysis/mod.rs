@@ -28,7 +28,7 @@ pub use at_look::take_look;
 pub use cells::{Cell, Cells};
 pub use column::{Column, Measurements};
 pub use condition::ConditionSummary;
-pub use evaluation::{Evaluation, few_clusters};
+pub use evaluation::{Evaluation, few_clusters, pairs};
 pub use outlook::{DISCORDANCE, Grounds, NoFigure, Outlook};
 pub use rules::{Decision, RuleSummary};
 pub use sheet::Sheet;

@@ -10,6 +10,8 @@ use super::sheet::{Group, Sheet};
 use super::voids::Estimate;
 use crate::score::Scale;
 use crate::stats::{Level, Method};
+use crate::trial::Cause;
+use crate::words::Prose;
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct TrackSummary {
@@ -24,9 +26,13 @@ pub struct TrackSummary {
     /// How many times each arm was asked each item. Absent for a table of scores.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repeats: Option<usize>,
+    /// The seat's failed attempts by arm and by cause, over all invocations, without those that met a rate limit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<IndexMap<String, IndexMap<String, u64>>>")]
+    pub failures: Option<IndexMap<String, IndexMap<Cause, u64>>>,
     /// What judged its replies.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub judges: Vec<String>,
+    pub judges: Vec<Prose>,
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub metrics: IndexMap<String, Metric>,
     /// Absent unless the run is complete.

@@ -84,9 +84,23 @@ impl Console {
 
     /// Stores and prints a run as an invocation left it.
     pub fn conclude(&self, run: &Run, seal: Option<&Seal>) -> Result<Exit> {
-        let exit = self.summary(None, &report::store(run, seal)?, Some(&run.plan))?;
-        self.note(&format!("\nReport: {}", from_here(&run.folder.join("report.html"))));
+        let summary = report::store(run, seal)?;
+        let exit = self.summary(None, &summary, Some(&run.plan))?;
+        self.show_private_failures(run, &summary);
+        if run.page_file().is_file() {
+            self.note(&format!("\nReport: {}", from_here(&run.page_file())));
+        }
         Ok(exit)
+    }
+
+    /// A private run's summary leaves out what its failures said. Whoever has the private folder is told here.
+    pub fn show_private_failures(&self, run: &Run, summary: &Summary) {
+        if !run.plan.private {
+            return;
+        }
+        for message in summary.causes.iter().flat_map(|group| group.private_message(run)) {
+            self.note(&format!("\nFrom the private folder: {message}"));
+        }
     }
 
     /// Says on standard error why a run has no result, where standard output is not for people.

@@ -1,43 +1,89 @@
 //! Shows a run's progress: bars on a terminal, and a plain line now and then in a log.
 
+use std::collections::HashSet;
 use std::io::{IsTerminal, stderr};
+use std::mem::{Discriminant, discriminant};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressStyle};
+use itertools::Itertools;
 
 use super::Console;
 use crate::analysis::Unit;
+use crate::journal::Spent;
 use crate::report::printable;
-use crate::runner::{Progress, Watcher};
+use crate::runner::{Delay, Progress, TrackProgress, Waiting, Watcher};
 use crate::words::{count, shorten};
 
+const BEFORE_FIRST_LINE: Duration = Duration::from_secs(5);
 const BETWEEN_LINES: Duration = Duration::from_secs(30);
 
 pub struct Display<'a> {
     console: &'a Console,
     /// `None` in a log.
     terminal: Option<MultiProgress>,
-    /// One for each track, and then one for the spend.
+    /// One for each track, one for what is spent, and one for any delays.
     bars: Vec<ProgressBar>,
-    /// When the first progress came, and how many trials of each track were done by then.
-    start: Option<(Instant, Vec<usize>)>,
+    /// When the first progress came, and how many trials were done by then.
+    start: Option<(Instant, usize)>,
     next_line: Instant,
-    has_shown_wait: bool,
+    /// The kinds of delay that a log has been told of, each with its endpoint. A new one is written at once.
+    logged_delays: HashSet<(String, Discriminant<Delay>)>,
 }
 
 impl<'a> Display<'a> {
     pub fn new(console: &'a Console) -> Self {
-        let terminal = stderr()
-            .is_terminal()
-            .then(MultiProgress::new)
-            .filter(|bars| !bars.is_hidden());
+        let terminal = stderr().is_terminal().then(MultiProgress::new);
         Self {
             console,
-            terminal,
+            terminal: terminal.filter(|bars| !bars.is_hidden()),
             bars: Vec::new(),
             start: None,
-            next_line: Instant::now() + BETWEEN_LINES / 6,
-            has_shown_wait: false,
+            next_line: Instant::now() + BEFORE_FIRST_LINE,
+            logged_delays: HashSet::new(),
+        }
+    }
+
+    /// Trials a second since the first progress. `None` until one has ended.
+    fn pace(&mut self, progress: &Progress<'_>) -> Option<f64> {
+        let done: usize = progress.tracks.iter().map(|track| track.done).sum();
+        let (began, done_at_start) = *self.start.get_or_insert((Instant::now(), done));
+        let seconds = began.elapsed().as_secs_f64().max(0.1);
+        (done > done_at_start).then(|| (done - done_at_start) as f64 / seconds)
+    }
+
+    fn log(&mut self, progress: &Progress<'_>, lines: &[String]) {
+        let mut has_news = false;
+        for waiting in &progress.waiting {
+            has_news |= self.logged_delays.insert((waiting.endpoint.to_owned(), discriminant(&waiting.delay)));
+        }
+        if !has_news && Instant::now() < self.next_line {
+            return;
+        }
+        self.next_line = Instant::now() + BETWEEN_LINES;
+        let tracks = progress.tracks.iter().zip(lines);
+        let tracks = tracks.map(|(track, line)| format!("{} {line}", track.name)).join("; ");
+        self.console.note(&format!("{tracks}; {}", spend(progress.spent)));
+        for waiting in &progress.waiting {
+            self.console.note(&format!("  {}", delay(waiting)));
+        }
+    }
+
+    fn draw(&mut self, terminal: &MultiProgress, progress: &Progress<'_>, lines: Vec<String>) {
+        if self.bars.is_empty() {
+            let of_tracks = progress.tracks.iter().map(|track| {
+                let bar = ProgressBar::new(track.all as u64).with_prefix(track.name.to_owned());
+                bar.with_style(style("{prefix:10.bold} [{bar:22}] {wide_msg}"))
+            });
+            let of_text = ["{wide_msg}", "{msg:.yellow}"].map(|line| ProgressBar::no_length().with_style(style(line)));
+            self.bars = of_tracks.chain(of_text).map(|bar| terminal.add(bar)).collect();
+        }
+        for (bar, track) in self.bars.iter().zip(&progress.tracks) {
+            bar.set_position(track.done as u64);
+        }
+        let below = [spend(progress.spent), progress.waiting.iter().map(delay).join("\n")];
+        for (bar, message) in self.bars.iter().zip(lines.into_iter().chain(below)) {
+            bar.set_message(message);
         }
     }
 
@@ -51,82 +97,17 @@ impl<'a> Display<'a> {
 
 impl Watcher for Display<'_> {
     fn progress(&mut self, progress: &Progress<'_>) {
-        let (began, at_start) = self.start.get_or_insert_with(|| {
-            (
-                Instant::now(),
-                progress.tracks.iter().map(|(_, done, _)| *done).collect(),
-            )
-        });
-        let (seconds, done_since) = (
-            began.elapsed().as_secs_f64(),
-            progress
-                .tracks
-                .iter()
-                .map(|(_, done, _)| done)
-                .sum::<usize>()
-                .saturating_sub(at_start.iter().sum()),
-        );
-        let rate = (done_since > 0).then(|| done_since as f64 / seconds.max(0.1));
-        // Tracks run one after another, so a track's time left includes those before it.
-        let lines = progress.tracks.iter().scan(0, |left, (_, done, all)| {
-            *left += all.saturating_sub(*done);
-            let pace = rate.filter(|_| done < all).map(|rate| {
-                let shown = if rate < 1.0 {
-                    format!("{:.1}/min", rate * 60.0)
-                } else {
-                    format!("{rate:.1}/s")
-                };
-                format!(
-                    ", {shown}, {} left",
-                    HumanDuration(Duration::from_secs_f64(*left as f64 / rate))
-                )
-            });
-            Some(format!("{done}/{all} trials{}", pace.unwrap_or_default()))
-        });
-        let lines: Vec<String> = lines.collect();
-        let Some(terminal) = &self.terminal else {
-            let is_first_wait = progress.waiting.is_some() && !std::mem::replace(&mut self.has_shown_wait, true);
-            if is_first_wait || Instant::now() >= self.next_line {
-                self.next_line = Instant::now() + BETWEEN_LINES;
-                let tracks: Vec<String> = progress
-                    .tracks
-                    .iter()
-                    .zip(lines)
-                    .map(|((name, ..), line)| format!("{name} {line}"))
-                    .collect();
-                self.console
-                    .note(&format!("{}; {}", tracks.join("; "), spend(progress)));
-            }
-            return;
-        };
-        if self.bars.is_empty() {
-            let style = |template| {
-                ProgressStyle::with_template(template)
-                    .expect("a fixed template")
-                    .progress_chars("=> ")
-            };
-            let bars = progress.tracks.iter().map(|(name, _, all)| {
-                ProgressBar::new(*all as u64)
-                    .with_prefix((*name).to_owned())
-                    .with_style(style("{prefix:10.bold} [{bar:22}] {wide_msg}"))
-            });
-            self.bars = bars
-                .chain([ProgressBar::no_length().with_style(style("{wide_msg}"))])
-                .map(|bar| terminal.add(bar))
-                .collect();
+        let lines = track_lines(&progress.tracks, self.pace(progress));
+        match self.terminal.clone() {
+            Some(terminal) => self.draw(&terminal, progress, lines),
+            None => self.log(progress, &lines),
         }
-        for (bar, ((_, done, _), line)) in self.bars.iter().zip(progress.tracks.iter().zip(lines)) {
-            bar.set_position(*done as u64);
-            bar.set_message(line);
-        }
-        self.bars
-            .last()
-            .into_iter()
-            .for_each(|bar| bar.set_message(spend(progress)));
     }
 
     fn finish(&mut self) {
-        self.bars.drain(..).for_each(|bar| bar.finish_and_clear());
+        for bar in self.bars.drain(..) {
+            bar.finish_and_clear();
+        }
         self.start = None;
     }
 
@@ -139,25 +120,65 @@ impl Watcher for Display<'_> {
     }
 }
 
-fn spend(progress: &Progress<'_>) -> String {
-    let spent = progress.spent;
+fn style(template: &str) -> ProgressStyle {
+    let style = ProgressStyle::with_template(template).expect("a fixed template");
+    style.progress_chars("=> ")
+}
+
+/// Tracks run one after another, so a track's time left includes that of the tracks before it.
+fn track_lines(tracks: &[TrackProgress<'_>], pace: Option<f64>) -> Vec<String> {
+    let mut trials_left = 0;
+    let mut lines = Vec::new();
+    for TrackProgress { done, all, .. } in tracks {
+        trials_left += all.saturating_sub(*done);
+        lines.push(match pace {
+            Some(pace) if done < all => {
+                let time_left = span(trials_left as f64 / pace);
+                format!("{done}/{all} trials, {}, {time_left} left", rate(pace))
+            }
+            _ => format!("{done}/{all} trials"),
+        });
+    }
+    lines
+}
+
+fn spend(spent: Spent) -> String {
     let mut parts = vec![count(spent.calls, "call|s")];
-    parts.extend(
-        (spent.usd > 0.0)
-            .then(|| Unit::Usd.value(spent.usd))
-            .or((spent.tokens > 0).then(|| count(spent.tokens, "token|s"))),
-    );
-    parts.push(format!(
-        "{} {}",
-        spent.retries,
-        if spent.retries == 1 { "retry" } else { "retries" }
-    ));
-    parts.extend(progress.waiting.map(|(calls, wait, why)| {
-        format!(
-            "{calls} waiting {:.1} s: {}",
-            wait.as_secs_f64(),
-            shorten(&printable(why).replace('\n', " "), 160)
-        )
-    }));
+    if spent.reused > 0 {
+        parts.push(count(spent.reused, "reused"));
+    }
+    if spent.usd > 0.0 {
+        parts.push(Unit::Usd.value(spent.usd));
+    } else if spent.tokens > 0 {
+        parts.push(count(spent.tokens, "token|s"));
+    }
+    parts.push(count(spent.retries, if spent.retries == 1 { "retry" } else { "retries" }));
     parts.join(", ")
+}
+
+fn delay(waiting: &Waiting<'_>) -> String {
+    let state = match waiting.delay {
+        Delay::Down { gives_up_in } => {
+            format!("is down: trying one call at a time, and waiting for up to {} more", span(gives_up_in))
+        }
+        Delay::Paused { ends_in } => format!("asked for a pause: waiting {}", span(ends_in)),
+        Delay::Slowed { calls_per_second } => format!("is slowed to {} by its rate limit", rate(calls_per_second)),
+        Delay::Retrying { calls, next_in } => {
+            format!("has {} waiting {next_in:.1} s to be tried again", count(calls, "call|s"))
+        }
+    };
+    let said = shorten(&printable(waiting.said).replace('\n', " "), 160);
+    format!("`{}` {state}. It said: {said}", waiting.endpoint)
+}
+
+fn rate(per_second: f64) -> String {
+    if per_second < 1.0 {
+        format!("{:.1}/min", per_second * 60.0)
+    } else {
+        format!("{per_second:.1}/s")
+    }
+}
+
+fn span(seconds: f64) -> HumanDuration {
+    HumanDuration(Duration::from_secs_f64(seconds))
 }

@@ -9,7 +9,7 @@ use crate::journal::Status;
 use crate::ledger::default_run;
 use crate::prereg::{Plan, Prereg, Root};
 use crate::report::{self, Block};
-use crate::runner::{self, Replacement};
+use crate::runner::{self, Rejudging, Replacement};
 use crate::summary::Summary;
 use crate::words::count;
 
@@ -115,26 +115,26 @@ fn repair(
     replacement: Option<&Replacement>,
 ) -> Result<Vec<Repair>> {
     let mut repairs = Vec::new();
-    runner::rejudge(
-        (root, id),
+    let rejudging = Rejudging {
+        root,
+        id,
         today,
         replacement,
-        &mut Display::new(console),
-        |run, seal, lacking| {
-            let (summary, unjudged) = (report::store(&run, seal)?, runner::unjudged(&run));
-            let (id, name, status) = (id.to_owned(), run.name().to_owned(), summary.status);
-            repairs.push(Repair {
-                id,
-                run: name,
-                status,
-                judged: lacking - unjudged,
-                unjudged,
-                summary,
-                plan: run.plan,
-            });
-            Ok(())
-        },
-    )?;
+    };
+    rejudging.run(&mut Display::new(console), |run, seal, lacking| {
+        let summary = report::store(&run, seal)?;
+        let unjudged = runner::unjudged(&run);
+        repairs.push(Repair {
+            id: id.to_owned(),
+            run: run.name().to_owned(),
+            status: summary.status,
+            judged: lacking.saturating_sub(unjudged),
+            unjudged,
+            summary,
+            plan: run.plan,
+        });
+        Ok(())
+    })?;
     Ok(repairs)
 }
 
@@ -151,7 +151,7 @@ impl Repair {
         let next = summary
             .next
             .clone()
-            .unwrap_or_else(|| format!("`bench report {id} --run {run}` shows its result."));
+            .unwrap_or_else(|| format!("`bench report {id} --run {run}` shows its result.").into());
         format!(
             "{id}/{run}: {} judged, {unjudged} left. {next}",
             count(*judged, "trial|s")

@@ -35,6 +35,9 @@ impl Args {
             .as_deref()
             .map_or_else(|| default_run(&prereg), |name| named_run(&prereg, name))?;
         let summary = Summary::today(&run, seal.as_ref(), None)?;
+        if self.format.holds_text() {
+            run.state.require_text()?;
+        }
         if self.format == Format::Text {
             console.summary(self.out.as_deref(), &summary, Some(&run.plan))?;
         } else {

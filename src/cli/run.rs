@@ -1,10 +1,10 @@
 use super::progress::Display;
 use super::{Console, Exit};
 use crate::error::Result;
-use crate::journal::{Shard, Status};
+use crate::journal::{Mode, Shard, Status};
 use crate::prereg::Prereg;
 use crate::report::Block;
-use crate::runner::{self, Options};
+use crate::runner::{DevOptions, Ran, SealedOptions, run_dev, run_sealed};
 use crate::summary::Summary;
 
 /// Run an experiment, sealing it first if need be
@@ -19,6 +19,9 @@ pub struct Args {
     /// Ask the dev cohort, with no seal; the run does not gate
     #[arg(long, conflicts_with_all = ["again", "shard"])]
     dev: bool,
+    /// With --dev: take the replies of earlier dev runs wherever the same was asked
+    #[arg(long, requires = "dev")]
+    reuse: bool,
     /// Replicate a complete run; the replication does not gate
     #[arg(long)]
     again: bool,
@@ -32,39 +35,34 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<Exit> {
-        let Self {
-            id,
-            dev,
-            again,
-            ask_only,
-            shard,
-        } = self;
-        let ran = runner::run(
-            &Prereg::find(&id)?,
-            Options {
-                dev,
-                again,
-                ask_only,
-                shard,
-            },
-            &mut Display::new(console),
-        )?;
-        let (run, seal) = (&ran.run, ran.seal.as_ref());
-        let Some(shard) = shard else {
-            return console.conclude(run, seal);
-        };
-        // Other shards may be writing, so the derived files are left to `bench merge`.
-        let (summary, status) = (Summary::today(run, seal, None)?, ran.status_of(shard));
-        if status == Status::Complete {
-            let done = format!(
-                "Shard {shard} of run {} is done. When all are, `bench merge {} [DIR...]` joins them.",
-                run.name(),
-                summary.id
-            );
-            console.result(&summary, || vec![Block::Text(done)])?;
+        let prereg = Prereg::find(&self.id)?;
+        let mode = if self.ask_only { Mode::AskOnly } else { Mode::AskAndJudge };
+        let mut display = Display::new(console);
+        let ran = if self.dev {
+            let reuse = self.reuse;
+            run_dev(&prereg, &DevOptions { mode, reuse }, &mut display)?
         } else {
-            console.summary(None, &summary, Some(&run.plan))?;
+            let Self { again, shard, .. } = self;
+            run_sealed(&prereg, SealedOptions { mode, again, shard }, &mut display)?
+        };
+        match self.shard {
+            Some(shard) => conclude_shard(console, &ran, shard),
+            None => console.conclude(&ran.run, ran.seal.as_ref()),
         }
-        Ok(Exit::of_status(status))
     }
+}
+
+/// Other shards may be writing, so the summary and the reports are left for `bench merge` to store.
+fn conclude_shard(console: &Console, ran: &Ran, shard: Shard) -> Result<Exit> {
+    let summary = Summary::today(&ran.run, ran.seal.as_ref(), None)?;
+    let status = ran.status_of(shard);
+    if status == Status::Complete {
+        let Summary { id, run, .. } = &summary;
+        let done = format!("Shard {shard} of run {run} is done. When all are, `bench merge {id} [DIR...]` joins them.");
+        console.result(&summary, || vec![Block::Text(done)])?;
+    } else {
+        console.summary(None, &summary, Some(&ran.run.plan))?;
+        console.show_private_failures(&ran.run, &summary);
+    }
+    Ok(Exit::of_status(status))
 }

@@ -109,14 +109,6 @@ impl Client {
         self.secrets.redact_reply(reply);
     }
 
-    /// An attempt whose reply is redacted at once.
-    pub async fn call(&self, request: &Request, fields: &[&str], limit: Duration) -> Result<Reply, Failure> {
-        let price = None;
-        let mut reply = self.attempt(request, Expected { fields, limit, price }).await.result?;
-        self.redact(&mut reply);
-        Ok(reply)
-    }
-
     /// The bytes to send. Attachments are read only now, so that no more are in memory than there are calls in flight.
     fn body(&self, request: &Request) -> Result<Vec<u8>, Failure> {
         match &self.transport {
@@ -196,7 +188,7 @@ impl Client {
 
     /// A plan's `price` overrides what a model API says that it charged. An application's own figure overrides the
     /// price, since it may have called several models.
-    fn set_cost(&self, reply: &mut Reply, price: Option<Price>) {
+    pub fn set_cost(&self, reply: &mut Reply, price: Option<Price>) {
         let priced = price.zip(reply.usage).map(|(price, usage)| price.of(usage));
         reply.usd = match self.transport {
             Transport::Model(..) => priced.or(reply.usd),

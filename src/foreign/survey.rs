@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 use super::{Swept, SweptVoid, sweep_file};
 use crate::diagnostic::{Diagnostic, from_here};
 use crate::error::Error;
-use crate::journal::{AnswerState, Run, ScoreState, StoredPlan};
+use crate::journal::{Offset, Run, ScoreState, StoredPlan, Trial, TrialName};
 use crate::words::shorten;
 
 /// Folders that hold no logs, and a great many files.
@@ -142,42 +142,35 @@ impl Survey {
 /// One of bench's own runs, how many of its replies no judge has seen, and the command that judges them.
 fn own_run(folder: &Path) -> Result<(Swept, usize, Option<String>), Error> {
     let run = Run::open(folder, &[])?;
-    let (mut swept, mut unjudged) = (
-        Swept {
-            tool: "bench",
-            judged: 0,
-            voids: Vec::new(),
-            started: run.state.latest(|_| true).map(|last| last.start.at),
-        },
-        0,
-    );
-    for (trial, log) in run
-        .state
-        .trials()
-        .filter(|(trial, log)| matches!(log.slot(*trial), AnswerState::Answered(_)))
-    {
-        let marks = log.marks(trial);
-        swept.judged += usize::from(
-            marks
-                .iter()
-                .any(|mark| matches!(mark, ScoreState::Judged(..) | ScoreState::Void(_))),
-        );
-        if let Some(at) = log.void(trial) {
-            let (place, item) = (trial.place(&run.plan), run.state.item(trial.track, trial.item)?);
-            let item = format!(
-                "{}/{} ({})",
-                place.track,
-                item.as_ref().map_or("", |item| item.id()),
-                place.arm
-            );
-            swept.voids.push(SweptVoid {
-                item,
-                said: run.state.failed(at)?.void.detail,
-            });
-        } else {
-            unjudged += usize::from(marks.contains(&ScoreState::Unjudged));
+    let mut swept = Swept {
+        tool: "bench",
+        judged: 0,
+        voids: Vec::new(),
+        started: run.state.invocations.last().map(|last| last.start.at),
+    };
+    let mut unjudged = 0;
+    for (trial, track) in run.state.trials().filter(|(trial, track)| track.answer(*trial).is_some()) {
+        let marks = track.marks(trial);
+        let was_put_to_a_judge = |mark: &ScoreState| matches!(mark, ScoreState::Judged(..) | ScoreState::Void(_));
+        swept.judged += usize::from(marks.iter().any(was_put_to_a_judge));
+        match track.void(trial) {
+            Some(at) => swept.voids.push(own_void(&run, trial, at)?),
+            None => unjudged += usize::from(marks.contains(&ScoreState::Unjudged)),
         }
     }
-    let rejudge = (swept.voids.len() + unjudged > 0).then(|| format!("bench rejudge --voids {}", run.plan.id));
+    let needs_repair = !swept.voids.is_empty() || unjudged > 0;
+    let rejudge = needs_repair.then(|| format!("bench rejudge --voids {}", run.plan.id));
     Ok((swept, unjudged, rejudge))
+}
+
+/// Of a private run only the cause is given, and not what the judge said.
+fn own_void(run: &Run, trial: Trial, at: Offset) -> Result<SweptVoid, Error> {
+    let TrialName { track, arm, .. } = TrialName::of(&run.plan, trial);
+    let said = if run.plan.private {
+        format!("it {}", run.state.failure(at)?.cause)
+    } else {
+        run.state.void(at)?.1.detail
+    };
+    let item = format!("{track}/{} ({arm})", run.state.item_id(trial)?);
+    Ok(SweptVoid { item, said })
 }

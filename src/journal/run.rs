@@ -17,7 +17,7 @@ use super::stored_plan::StoredPlan;
 use super::trials::Misfit;
 use crate::error::{Error, Result};
 use crate::prereg::{Plan, Root};
-use crate::store::{from_later_release, remove_file};
+use crate::store::{create_ignored_folder, from_later_release, remove_file};
 
 pub struct Run {
     pub folder: PathBuf,
@@ -219,6 +219,14 @@ impl Run {
         } else {
             self.folder.clone()
         }
+    }
+
+    /// Makes sure that git ignores a private run's folder, before anything is written there.
+    pub fn create_text_folder(&self) -> Result<()> {
+        if self.plan.private {
+            create_ignored_folder(&self.text_folder())?;
+        }
+        Ok(())
     }
 
     pub fn summary_file(&self) -> PathBuf {

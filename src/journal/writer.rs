@@ -7,12 +7,11 @@ use std::path::{Path, PathBuf};
 use super::chain::{Chain, Extent};
 use super::files::Offset;
 use super::line::{self, Format, Kept};
-use super::private::{self, Key, Reference, text_file_of};
+use super::private::{Key, Reference, text_file_of};
 use super::record::{Record, Text};
 use super::run::Run;
 use super::start::Start;
 use crate::error::{Error, Result};
-use crate::store::create_ignored_folder;
 
 /// A journal moves to a new file before it would pass this size, which git hosts accept without a warning.
 const LARGEST_FILE: u64 = 48_000_000;
@@ -172,7 +171,7 @@ impl Part {
         };
         let path = Run::journal_folder(&run.folder).join(name);
         let private = if run.plan.private {
-            create_ignored_folder(&run.folder.join(private::FOLDER))?;
+            run.create_text_folder()?;
             Some(PrivatePart::create(&text_file_of(&path))?)
         } else {
             None

@@ -12,7 +12,7 @@ use super::sealed::Seal;
 use super::write_lock::WriteLock;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
-use crate::journal::{CONFLICT, Kind, Run, StoredPlan};
+use crate::journal::{Kind, ReplayError, Run, StoredPlan, text_file_of};
 use crate::prereg::Prereg;
 use crate::seal::changed_files;
 use crate::store::write_file;
@@ -31,16 +31,8 @@ pub fn merge(prereg: &Prereg, seal: &mut Seal, _: &WriteLock, folders: &[PathBuf
         *known = longer(known, &journal)?;
     }
     let listed = seal.run_list.extents(&stored.run);
-    let joined = Run::replay(&folder, stored.clone(), journals.values().cloned().collect(), &listed).map_err(
-        |error| match error.diagnostic().problem().contains(CONFLICT) {
-            true => error
-                .diagnostic()
-                .clone()
-                .with_fix("a shard was run twice, in separate folders: merge only one of the two")
-                .into(),
-            false => error.with_fix("copy that shard's results again, or run the shard again"),
-        },
-    )?;
+    let joined = Run::replay(&folder, stored.clone(), journals.values().cloned().collect(), &listed);
+    let joined = joined.map_err(explain_misfit)?;
     check_fingerprints(&joined)?;
     if seal.run_list.completed(&stored.run).is_none() {
         check_uses(prereg, &stored)?;
@@ -53,14 +45,42 @@ pub fn merge(prereg: &Prereg, seal: &mut Seal, _: &WriteLock, folders: &[PathBuf
     for journal in journals.values() {
         let target = Run::journal_folder(&folder).join(journal.file_name().unwrap_or_default());
         if *journal != target {
-            write_file(&target, 0o666, |out| {
-                std::io::copy(&mut File::open(journal)?, out).map(drop)
-            })?;
+            copy(journal, &target)?;
         }
     }
+    for source in sources.iter().flat_map(|run| Run::journals(run)) {
+        copy_private_text(&joined, &source)?;
+    }
+    let joined = Run::open(&folder, &listed)?;
     seal.run_list.register_run(&joined, &joined.extents)?;
     seal.mark_complete(&joined)?;
     Ok(joined)
+}
+
+fn explain_misfit(error: ReplayError) -> Error {
+    match error {
+        ReplayError::Conflict(conflict) => {
+            let fix = "a shard was run twice, in separate folders: merge only one of the two";
+            conflict.diagnostic().clone().with_fix(fix).into()
+        }
+        ReplayError::Other(error) => error.with_fix("copy that shard's results again, or run the shard again"),
+    }
+}
+
+/// Brings along the private text of a shard's `journal`, if that came with it and has more than the run's own copy.
+fn copy_private_text(run: &Run, journal: &Path) -> Result<()> {
+    let source = text_file_of(journal);
+    let target = run.text_folder().join(source.file_name().unwrap_or_default());
+    let size = |file: &Path| file.metadata().map_or(0, |found| found.len());
+    if run.plan.private && size(&source) > size(&target) {
+        run.create_text_folder()?;
+        copy(&source, &target)?;
+    }
+    Ok(())
+}
+
+fn copy(source: &Path, target: &Path) -> Result<()> {
+    write_file(target, 0o666, |out| std::io::copy(&mut File::open(source)?, out).map(drop))
 }
 
 /// The latest run found under `folders` or in the root, and every folder that holds a part of it.

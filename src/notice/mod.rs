@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 pub use analysis::AnalysisNotice;
 pub use history::{HistoryNotice, Overlap, UsedUp};
 pub use plan::PlanNotice;
-pub use run::{ModelUser, RunNotice};
+pub use run::{ArmCount, ModelUser, RunNotice, Uneven};
 pub use table::TableNotice;
 
 use crate::words::Prose;

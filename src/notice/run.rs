@@ -15,6 +15,36 @@ pub enum RunNotice {
     ModelChanged { of: ModelUser, models: Vec<String> },
     HeldOutReused { track: String, uses: usize },
     LimitNotApplied { limit: String },
+    AddressChanged { endpoint: String },
+    UnevenFailures(Uneven),
+    UnevenNoAnswer(Uneven),
+    CutOff { track: String, arms: Vec<ArmCount> },
+    NothingRead { track: String, metric: String, arm: String, unread: usize, replies: usize },
+    Redacted { replies: usize },
+}
+
+/// In how many of an arm's trials something happened.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ArmCount {
+    pub arm: String,
+    pub trials: usize,
+}
+
+/// Two arms, of which one met something more often than chance explains.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Uneven {
+    pub track: String,
+    pub more: ArmCount,
+    pub fewer: ArmCount,
+}
+
+impl Uneven {
+    /// `what` goes between an arm's name and its count of trials.
+    fn text(&self, what: &str) -> String {
+        let Self { track, more, fewer } = self;
+        let trials = count(more.trials, "trial|s");
+        format!("on `{track}`, `{}` {what} {trials}, against {} for `{}`", more.arm, count(fewer.trials, ""), fewer.arm)
+    }
 }
 
 /// Who asked a model.
@@ -32,8 +62,8 @@ impl Wording for RunNotice {
             | Self::ToleratedVoids { .. }
             | Self::JudgeReplaced { .. }
             | Self::FingerprintChanged { .. }
-            | Self::ModelChanged { .. } => Severity::Deviation,
-            Self::HeldOutReused { .. } | Self::LimitNotApplied { .. } => Severity::Warning,
+            | Self::ModelChanged { .. } | Self::AddressChanged { .. } | Self::UnevenFailures(_) => Severity::Deviation,
+            Self::HeldOutReused { .. } | Self::LimitNotApplied { .. } | Self::UnevenNoAnswer(_) | Self::CutOff { .. } | Self::NothingRead { .. } | Self::Redacted { .. } => Severity::Warning,
         }
     }
 
@@ -60,6 +90,36 @@ impl Wording for RunNotice {
             }
             Self::HeldOutReused { track, uses } => format!(
                 "this is use {uses} of the held-out items of `{track}`, and each use makes a lucky result likelier"
+            ),
+            Self::AddressChanged { endpoint } => format!(
+                "the address of `{endpoint}` changed when the run was resumed, so its replies may come from two systems"
+            ),
+            Self::UnevenFailures(uneven) => format!(
+                "{}; only the attempts that worked were scored, which can flatter the arm that failed more",
+                uneven.text("had a failed attempt in")
+            ),
+            Self::UnevenNoAnswer(uneven) => format!(
+                "{}; each of those got the worst score, so check for a filter or a limit that only one arm meets",
+                uneven.text("gave no answer in")
+            ),
+            Self::CutOff { track, arms } => {
+                let counts = arms.iter().map(|one| format!("{} for `{}`", count(one.trials, ""), one.arm));
+                format!(
+                    "on `{track}`, replies were cut off at the token limit and scored as they were: {}; \
+                     the result may measure that limit, so consider raising it",
+                    list(&counts.collect::<Vec<_>>(), ", ")
+                )
+            }
+            Self::NothingRead { track, metric, arm, unread, replies } => format!(
+                "the scorer of `{track}.{metric}` found nothing to read in {} of the {} replies of `{arm}`, and gave \
+                 them the worst score; read a few with `bench show`, then ask for a fixed format or set `extract`",
+                count(*unread, ""),
+                count(*replies, "")
+            ),
+            Self::Redacted { replies } => format!(
+                "a secret was struck from {} before storing; built-in scorers read the original text, \
+                 while judges and scoring programs read the altered text",
+                count(*replies, if *replies == 1 { "reply" } else { "replies" })
             ),
             Self::LimitNotApplied { limit } => {
                 format!("`per_item.{limit}` could not be applied to replies that do not report their {limit}")

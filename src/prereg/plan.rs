@@ -51,6 +51,7 @@ impl Plan {
         let design = written.design.take().unwrap_or(Design::Paired {});
         design.check().map_err(|e| e.under(["design"]))?;
         check_sections(&design, &written)?;
+        check_private(&design, written.private)?;
 
         let mut arms = design.arms().unwrap_or(written.arms);
         for (name, arm) in &mut arms {
@@ -169,6 +170,16 @@ fn check_fingerprint(globs: &[String]) -> Result<(), Diagnostic> {
 }
 
 /// Refuses a plan that lacks a section which its design needs, or has one which the design makes itself.
+fn check_private(design: &Design, is_private: bool) -> Result<(), Diagnostic> {
+    if !is_private || design.is_paired() {
+        return Ok(());
+    }
+    let name = design.name();
+    let problem = format!("the {name} design draws its finding from the text of its trials, so it cannot be private");
+    let fix = "remove `private`, and keep this prereg's folder under results/ out of git";
+    Err(Diagnostic::new(problem, fix).under(["private"]))
+}
+
 fn check_sections(design: &Design, written: &Written) -> Result<(), Diagnostic> {
     let missing = |key| {
         let fix = format!("add `{key}:` with at least one entry");

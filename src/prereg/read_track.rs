@@ -82,7 +82,7 @@ impl Track {
 
     fn check_metric(&self, name: &str, scorer: &Scorer, endpoints: &Endpoints) -> Result<(), Diagnostic> {
         check_name("metric", name, "_-")?;
-        let is_built_in = Measure::BUILT_IN.iter().any(|(built_in, _)| *built_in == name);
+        let is_built_in = Measure::is_reserved(name);
         if is_built_in || FIXED_COLUMNS.concat().contains(&name) {
             let problem = format!("the name `{name}` is taken");
             return Err(Diagnostic::new(problem, "give this metric another name"));

@@ -4,7 +4,7 @@ use super::plan::Plan;
 use super::track::TrackArm;
 use crate::diagnostic::Diagnostic;
 use crate::endpoint::Tools;
-use crate::trial::{Item, Reply, Request};
+use crate::trial::{CallId, Item, Reply, Request};
 
 impl Plan {
     /// The request for the turn of `item` that follows the seat's `earlier` replies. A mistake is placed at its keys in
@@ -21,6 +21,15 @@ impl Plan {
             request.tools = Some(tools.for_item(item).map_err(place)?);
         }
         Ok(request)
+    }
+
+    /// The name of the endpoint that `call` goes to. `None` if it goes to a scoring program.
+    pub fn endpoint_of(&self, call: CallId) -> Option<&str> {
+        let track = &self.tracks[call.track()];
+        match call {
+            CallId::Seat { trial, .. } => Some(&track.arms[trial.arm].endpoint),
+            CallId::Grade { metric, .. } | CallId::Canary { metric, .. } => track.judge_endpoint(metric),
+        }
     }
 
     /// The arm's own tools, or else its endpoint's.

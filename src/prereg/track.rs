@@ -66,7 +66,7 @@ impl Track {
             .keys()
             .enumerate()
             .map(|(index, name)| (name.as_str(), Measure::Score(index)))
-            .chain(Measure::BUILT_IN)
+            .chain(Measure::BUILT_IN.into_iter().filter(|(name, _)| !self.metrics.contains_key(*name)))
     }
 
     pub fn measure(&self, name: &str) -> Option<Measure> {
@@ -78,9 +78,19 @@ impl Track {
     pub fn scale(&self, measure: Measure) -> Scale {
         match measure {
             Measure::Score(index) => self.metrics[index].scale(),
-            Measure::NoAnswer => Scale::YesNo,
-            _ => Scale::Unbounded,
+            Measure::NoAnswer | Measure::CutOff => Scale::YesNo,
+            Measure::Seconds | Measure::Tokens | Measure::Usd | Measure::ToolCalls => Scale::Unbounded,
         }
+    }
+
+    /// The endpoint that judges the metric at this place, if one does.
+    pub fn judge_endpoint(&self, metric: usize) -> Option<&str> {
+        Some(&self.metrics[metric].judge()?.endpoint)
+    }
+
+    /// The endpoint of each metric that has a judge. One may come several times.
+    pub fn judge_endpoints(&self) -> impl Iterator<Item = &str> {
+        (0..self.metrics.len()).filter_map(|metric| self.judge_endpoint(metric))
     }
 
     pub fn is_lookup(&self) -> bool {

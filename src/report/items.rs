@@ -141,11 +141,11 @@ impl Selection {
         let mut note = |label: &str, text: &str| side.notes.push((label.to_owned(), shorten(text, self.chars)));
         match log.slot(trial) {
             AnswerState::Unasked => note("not asked", "The run stopped first."),
-            AnswerState::Void(_) => {}
+            AnswerState::Talking | AnswerState::Void(_) => {}
             AnswerState::Answered(answer) => {
-                let answered = run.state.answered(&answer)?;
+                let answered = run.state.text(answer.at)?;
                 let reply = answered.reply.unwrap_or_default();
-                answered.no_answer.iter().for_each(|why| note("no answer", why));
+                answer.no_answer.iter().for_each(|why| note("no answer", &why.to_string()));
                 answered.note.iter().for_each(|seen| note("scorer", seen));
                 let calls: Vec<String> = reply
                     .tool_calls()
@@ -169,7 +169,7 @@ impl Selection {
         }
         for ((metric, scorer), mark) in track.metrics.iter().zip(log.marks(trial)).filter(|_| self.with_scores) {
             if let (ScoreState::Judged(_, at), Some(_)) = (mark, scorer.judge()) {
-                note(&format!("judge of {metric}"), &run.state.verdict(*at)?.text);
+                note(&format!("judge of {metric}"), &run.state.reply(*at)?.text);
             }
             let passed = |score| {
                 (Unit::of(metric, scorer.scale()) == Unit::Rate && !scorer.counts_faults()).then_some(score == 1.0)
@@ -180,8 +180,8 @@ impl Selection {
                     .map(|score| (metric.clone(), Unit::Number.value(score), passed(score))),
             );
         }
-        if let Some(failed) = log.void(trial).map(|at| run.state.failed(at)).transpose()? {
-            note("void", &format!("{} {}", failed.endpoint, failed.void));
+        if let Some((endpoint, void)) = log.void(trial).map(|at| run.state.void(at)).transpose()? {
+            note("void", &format!("{endpoint} {void}"));
         }
         Ok(side)
     }

@@ -50,6 +50,14 @@ pub enum Format {
 }
 
 impl Format {
+    /// Whether it shows items and replies, which a private run keeps in its private folder.
+    pub fn holds_text(self) -> bool {
+        match self {
+            Self::Html | Self::Csv => true,
+            Self::Text | Self::Markdown => false,
+        }
+    }
+
     pub fn write(self, run: &Run, summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
         match self {
             Self::Text => out.write_all(text(summary, Some(&run.plan)).as_bytes()),
@@ -66,16 +74,21 @@ pub fn text(summary: &Summary, plan: Option<&Plan>) -> String {
 }
 
 /// Writes a run's derived files unless they are there, and gives its summary as it stands today.
+///
+/// Without its private folder, a private run gets only `summary.json`.
 pub fn store(run: &Run, seal: Option<&Seal>) -> Result<Summary> {
-    let (summary, files) = (
-        Summary::of(run, &run.terms())?,
-        Run::DERIVED.map(|name| run.folder.join(name)),
-    );
-    if !files.iter().all(|file| file.is_file()) {
-        let [json, csv, html] = files;
-        write_file(&csv, 0o666, |out| Format::Csv.write(run, &summary, out))?;
-        write_file(&html, 0o666, |out| Format::Html.write(run, &summary, out))?;
-        write_json(&json, &summary)?;
+    let summary = Summary::of(run, &run.terms())?;
+    let is_summary_stored = run.summary_file().is_file();
+    if run.state.require_text().is_ok() {
+        for (file, format) in [(run.csv_file(), Format::Csv), (run.page_file(), Format::Html)] {
+            if !is_summary_stored || !file.is_file() {
+                run.create_text_folder()?;
+                write_file(&file, 0o666, |out| format.write(run, &summary, out))?;
+            }
+        }
+    }
+    if !is_summary_stored {
+        write_json(&run.summary_file(), &summary)?;
     }
     Summary::today(run, seal, Some(summary))
 }

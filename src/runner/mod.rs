@@ -23,5 +23,5 @@ pub use dev::{DevOptions, run_dev};
 pub use launch::{Ran, preflight};
 pub use progress::{Progress, TrackProgress, Waiting, Watcher};
 pub use queue::Delay;
-pub use rejudge::{Replacement, rejudge, unjudged};
+pub use rejudge::{Rejudging, Replacement, unjudged};
 pub use sealed::{SealedOptions, run_sealed};

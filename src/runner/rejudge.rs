@@ -2,18 +2,19 @@
 
 use std::path::Path;
 
+use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::Watcher;
-use super::invoke::{Job, invoke};
+use super::invoke::{Job, Keeping, invoke};
 use super::lane::Lanes;
+use super::progress::Watcher;
 use crate::diagnostic::Diagnostic;
 use crate::endpoint::Endpoint;
 use crate::error::Result;
-use crate::journal::{AnswerState, Mode, Run};
+use crate::journal::{Mode, Run};
 use crate::ledger::{Seal, WriteLock, dev_runs, open_dev_run};
 use crate::prereg::{Budget, Prereg, Root, sealed_endpoint};
-use crate::score::Scorer;
+use crate::protocol::has_work;
 use crate::yaml::Document;
 
 /// A judge that stands in for the plan's.
@@ -40,104 +41,106 @@ impl Replacement {
 
 /// How many stored replies lack a verdict.
 pub fn unjudged(run: &Run) -> usize {
-    run.state
-        .trials()
-        .filter(|(trial, log)| matches!(log.slot(*trial), AnswerState::Answered(_)) && !log.is_scored(*trial))
-        .count()
+    let trials = run.state.trials();
+    let open = trials.filter(|(trial, state)| has_work(&run.plan.tracks[trial.track], state, *trial, Mode::JudgeOnly));
+    open.count()
 }
 
-/// Judges a prereg's sealed runs, newest first, and then its dev runs.
-///
-/// `judged` is given each run that had work, and how many of its replies lacked a verdict, while the run is still claimed.
-pub fn rejudge(
-    (root, id): (&Root, &str),
-    today: Option<&Prereg>,
-    replacement: Option<&Replacement>,
-    watcher: &mut dyn Watcher,
-    mut judged: impl FnMut(Run, Option<&Seal>, usize) -> Result<()>,
-) -> Result<()> {
-    let mut repair = |mut run: Run, mut seal: Option<&mut Seal>, watcher: &mut dyn Watcher| match unjudged(&run) {
-        0 => Ok(()),
-        lacking => {
-            judge_run(root, &mut run, seal.as_deref_mut(), today, replacement, watcher)?;
+/// What one `bench rejudge` is to do for one prereg.
+pub struct Rejudging<'a> {
+    pub root: &'a Root,
+    pub id: &'a str,
+    /// The prereg as it is today, if it can be read. It gives only the budget's totals and the keys that are not sealed.
+    pub today: Option<&'a Prereg>,
+    pub replacement: Option<&'a Replacement>,
+}
+
+impl Rejudging<'_> {
+    /// Judges the prereg's sealed runs, newest first, and then its dev runs.
+    ///
+    /// `judged` is given each run that had work, and how many of its replies lacked a verdict, while the run is locked.
+    pub fn run(
+        &self,
+        watcher: &mut dyn Watcher,
+        mut judged: impl FnMut(Run, Option<&Seal>, usize) -> Result<()>,
+    ) -> Result<()> {
+        let Self { root, id, .. } = *self;
+        let mut repair = |mut run: Run, mut seal: Option<&mut Seal>, watcher: &mut dyn Watcher| {
+            let lacking = unjudged(&run);
+            if lacking == 0 {
+                return Ok(());
+            }
+            self.judge_run(&mut run, seal.as_deref_mut(), watcher)?;
             judged(run, seal.as_deref(), lacking)
+        };
+        let _sealed_lock = WriteLock::sealed(root, id, None)?;
+        if let Some(mut seal) = Seal::read(root, id)? {
+            for name in seal.runs().iter().rev() {
+                repair(seal.open_run(name)?, Some(&mut seal), watcher)?;
+            }
         }
-    };
-    let _sealed = WriteLock::sealed(root, id, None)?;
-    if let Some(mut seal) = Seal::read(root, id)? {
-        seal.runs()
-            .iter()
-            .rev()
-            .try_for_each(|name| repair(seal.open_run(name)?, Some(&mut seal), watcher))?;
-    }
-    let _dev = WriteLock::dev(root, id)?;
-    for name in dev_runs(root, id).iter().rev() {
-        match open_dev_run(root, id, name) {
-            Ok(run) => repair(run, None, watcher)?,
-            Err(damage) => watcher.warn(&format!("{id}/{name} is skipped: {}", damage.diagnostic().problem())),
+        let _dev_lock = WriteLock::dev(root, id)?;
+        for name in dev_runs(root, id).iter().rev() {
+            match open_dev_run(root, id, name) {
+                Ok(run) => repair(run, None, watcher)?,
+                Err(damage) => watcher.warn(&format!("{id}/{name} is skipped: {}", damage.diagnostic().problem())),
+            }
         }
+        Ok(())
     }
-    Ok(())
-}
 
-/// Judges under the run's stored plan. `today` gives only the budget's totals and the keys that are not sealed.
-fn judge_run(
-    root: &Root,
-    run: &mut Run,
-    mut seal: Option<&mut Seal>,
-    today: Option<&Prereg>,
-    replacement: Option<&Replacement>,
-    watcher: &mut dyn Watcher,
-) -> Result<()> {
-    let mut endpoints = run.plan.endpoints.clone();
-    for (name, endpoint) in &mut endpoints {
-        // Today's key must not go to an address that only the old plan names.
-        let sealed = |values: &Value| sealed_endpoint(&values["endpoints"][name]);
-        if let Some(today) = today.filter(|today| sealed(&today.plan.values) == sealed(&run.plan.values)) {
-            *endpoint = today.plan.endpoints[name].clone();
+    /// Judges under the run's stored plan.
+    fn judge_run(&self, run: &mut Run, seal: Option<&mut Seal>, watcher: &mut dyn Watcher) -> Result<()> {
+        let lanes = Lanes::connect(self.root, &run.plan, &self.endpoints(run), Mode::JudgeOnly);
+        let totals = self.today.map_or(run.plan.budget, |today| today.plan.budget);
+        let job = Job {
+            root: self.root,
+            mode: Mode::JudgeOnly,
+            shard: None,
+            lanes: lanes.map_err(|mistake| self.locate(mistake))?,
+            budget: Budget {
+                per_item: run.plan.budget.per_item,
+                ..totals
+            },
+            terms: run.terms(),
+            judge: self.replacement.map(Replacement::on_record),
+            items: None,
+            keeping: Keeping::Nothing,
+        };
+        let Some(seal) = seal else {
+            return invoke(run, job, watcher);
+        };
+        let terms = seal.terms(run)?;
+        seal.run_list.register_run(run, &run.extents)?;
+        let keeping = Keeping::Sealed(&mut seal.run_list);
+        invoke(run, Job { terms, keeping, ..job }, watcher)?;
+        seal.mark_complete(run)
+    }
+
+    fn endpoints(&self, run: &Run) -> IndexMap<String, Endpoint> {
+        let mut endpoints = run.plan.endpoints.clone();
+        for (name, endpoint) in &mut endpoints {
+            // Today's key must not go to an address that only the old plan names.
+            if let Some(today) = self.today
+                && today.plan.sealed_keys_of(name) == run.plan.sealed_keys_of(name)
+            {
+                *endpoint = today.plan.endpoints[name].clone();
+            }
         }
+        if let Some(replacement) = self.replacement {
+            for judge in run.plan.tracks.iter().flat_map(|track| track.judge_endpoints()) {
+                endpoints.insert(judge.to_owned(), replacement.endpoint.clone());
+            }
+        }
+        endpoints
     }
-    if let Some(replacement) = replacement {
-        let judges = run
-            .plan
-            .tracks
-            .iter()
-            .flat_map(|track| track.metrics.values())
-            .filter_map(Scorer::judge);
-        endpoints.extend(judges.map(|judge| (judge.endpoint.clone(), replacement.endpoint.clone())));
-    }
-    let lanes =
-        Lanes::connect(root, &run.plan, &endpoints, Mode::JudgeOnly).map_err(|mistake| match (replacement, today) {
+
+    /// Points a mistake in an endpoint at the file that the endpoint came from.
+    fn locate(&self, mistake: Diagnostic) -> Diagnostic {
+        match (self.replacement, self.today) {
             (Some(replacement), _) => replacement.document.locate_from(2, mistake),
             (None, Some(today)) => today.locate(mistake),
             (None, None) => mistake,
-        })?;
-    let budget = Budget {
-        per_item: run.plan.budget.per_item,
-        ..today.map_or(run.plan.budget, |today| today.plan.budget)
-    };
-    let terms = seal
-        .as_deref()
-        .map_or_else(|| Ok(run.terms()), |seal| seal.terms(run))?;
-    let mut run_list = seal.as_mut().map(|seal| &mut seal.run_list);
-    run_list
-        .as_mut()
-        .map_or(Ok(()), |run_list| run_list.register_run(run, &run.extents))?;
-    let judge = replacement.map(Replacement::on_record);
-    invoke(
-        run,
-        Job {
-            root,
-            mode: Mode::JudgeOnly,
-            shard: None,
-            lanes,
-            budget,
-            terms,
-            judge,
-            items: None,
-            run_list,
-        },
-        watcher,
-    )?;
-    seal.map_or(Ok(()), |seal| seal.mark_complete(run))
+        }
+    }
 }

@@ -14,7 +14,7 @@ pub(super) fn rate(successes: u64, n: u64, level: Level) -> Interval {
 }
 
 /// The exact two-sided McNemar p-value, as in Fagerland, Lydersen and Laake (2013), doi:10.1186/1471-2288-13-91.
-pub(super) fn mcnemar(wins: u64, losses: u64) -> f64 {
+pub fn mcnemar(wins: u64, losses: u64) -> f64 {
     (2.0 * binomial_from(wins.max(losses), wins + losses, 0.5)).min(1.0)
 }
 

@@ -26,6 +26,7 @@ pub use confidence::{ConfidenceStatistic, Prediction, average_precision};
 pub use draw::Draw;
 pub use estimate::{Estimator, ItemResult, Mean, Method, Methods, Paired, Values};
 pub use events::{Contrast, Event, Reduction};
+pub use exact::mcnemar;
 pub use gaffke::Gaffke;
 pub use level::Level;
 pub use look::Look;

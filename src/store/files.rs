@@ -30,6 +30,16 @@ pub fn write_file(file: &Path, mode: u32, fill: impl FnOnce(&mut dyn Write) -> i
     write().map_err(|error| Error::unwritable(file, &error))
 }
 
+/// Makes a folder that only its owner can read, and that git ignores whatever the repository's own rules are.
+pub fn create_ignored_folder(folder: &Path) -> Result<()> {
+    let ignore_file = folder.join(".gitignore");
+    if ignore_file.is_file() {
+        return Ok(());
+    }
+    write_file(&ignore_file, 0o666, |out| writeln!(out, "*"))?;
+    fs::set_permissions(folder, Permissions::from_mode(0o700)).map_err(|error| Error::unwritable(folder, &error))
+}
+
 /// A file that is not there is removed already.
 pub fn remove_file(file: &Path) -> Result<()> {
     match fs::remove_file(file) {

@@ -12,6 +12,8 @@ pub enum Stored {
     /// A run's copy of its plan.
     RunPlan,
     Journal,
+    /// The text of one journal of a private run.
+    PrivateText,
     Override,
 }
 
@@ -19,8 +21,8 @@ impl Stored {
     /// The version that this release writes. It reads every earlier one too.
     pub fn latest_format(self) -> u64 {
         match self {
-            Self::Seal | Self::RunPlan => 2,
-            Self::RunList | Self::Journal | Self::Override => 1,
+            Self::Seal | Self::RunPlan | Self::Journal => 2,
+            Self::RunList | Self::PrivateText | Self::Override => 1,
         }
     }
 

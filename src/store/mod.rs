@@ -6,7 +6,7 @@ mod lines;
 
 use jiff::Timestamp;
 
-pub use files::{digest_file, remove_file, write_file, write_json};
+pub use files::{create_ignored_folder, digest_file, remove_file, write_file, write_json};
 pub use format::{Stored, from_later_release};
 pub use lines::{append_line, read_lines};
 

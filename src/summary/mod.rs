@@ -3,6 +3,7 @@
 mod deviations;
 mod flags;
 mod forecast;
+mod hidden_effects;
 mod of_run;
 mod overview;
 mod stored;
@@ -26,6 +27,7 @@ use crate::ledger::Override;
 use crate::notice::Notices;
 use crate::stats::Level;
 use crate::trial::Switches;
+use crate::words::{Prose, list, shorten};
 
 /// The version of the summary's JSON. New fields do not raise it.
 const FORMAT: u32 = 1;
@@ -63,10 +65,10 @@ pub struct Summary {
     pub causes: Vec<VoidGroup>,
     /// Why the run is not complete.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub stopped: Option<String>,
+    pub stopped: Option<Prose>,
     /// How to go on with a run that is not complete, or is stale.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub next: Option<String>,
+    pub next: Option<Prose>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cost: Option<Cost>,
     /// The hash of the run's seal.
@@ -91,7 +93,7 @@ pub struct ArmSummary {
     pub switches: Switches,
     /// What it asked: a model, an address or a command.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub asks: Vec<String>,
+    pub asks: Vec<Prose>,
     /// Which of `system`, `prompt` and `params` set it apart from another arm.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub differs_in: Vec<String>,
@@ -102,6 +104,9 @@ pub struct ArmSummary {
 pub struct Cost {
     pub calls: u64,
     pub retries: u64,
+    /// Replies that `--reuse` took from earlier dev runs. They are not among `calls`, `tokens` or `usd`.
+    #[schemars(default)]
+    pub reused: u64,
     /// Null if some reply did not report its tokens.
     pub tokens: Option<u64>,
     /// Null if some reply's cost is unknown.
@@ -111,6 +116,21 @@ pub struct Cost {
 }
 
 impl Summary {
+    /// In one sentence, why the run cannot be relied on, if it cannot.
+    pub fn no_result(&self) -> Option<String> {
+        let Some(stopped) = &self.stopped else {
+            let changed = list(&self.stale, ", ");
+            return (!self.stale.is_empty()).then(|| format!("run {} is stale: changed since it finished: {changed}", self.run));
+        };
+        let state = if self.status == Status::Void { "void" } else { "incomplete" };
+        let mut sentence = format!("the result is {state}: {stopped}");
+        for group in self.causes.iter().take(2) {
+            let said = shorten(&group.said, 240);
+            sentence += &format!("; `{}` {}{}: {said}", group.endpoint, group.cause, group.on_items());
+        }
+        Some(sentence)
+    }
+
     /// A summary with nothing in it yet.
     pub fn new(id: &str, run: &str, kind: Kind, status: Status, level: Level) -> Self {
         Self {

@@ -1,75 +1,108 @@
 //! A run's summary, from its journal and nothing else.
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 use serde_json::json;
 
-use super::{ArmSummary, Cost, Summary, deviations, unfinished};
+use super::unfinished::{Counts, Explanation, VoidGroup};
+use super::{ArmSummary, Cost, Summary, deviations, hidden_effects};
 use crate::analysis::{Evaluation, RuleSummary, TrackSummary};
 use crate::design::{Dossier, Findings};
 use crate::error::Result;
 use crate::journal::{Kind, Run, SealContext, Status};
-use crate::prereg::{Plan, digest, sealed_endpoint};
-use crate::score::Scorer;
+use crate::notice::RunNotice;
+use crate::prereg::{Plan, digest};
 
 impl Summary {
     pub fn of(run: &Run, terms: &SealContext) -> Result<Self> {
-        let (plan, spent) = (&run.plan, run.state.spent());
-        let has_replies =
-            spent.tokens > 0 || spent.usd > 0.0 || run.state.tracks.iter().any(|track| track.answered > 0);
+        let plan = &run.plan;
+        let status = run.status(terms.tolerate_voids)?;
+        let undecided = plan.rules.iter().map(|rule| (rule.name.clone(), RuleSummary::undecided(plan, rule)));
         let mut summary = Self {
             voids: run.voids(),
             split_pairs: deviations::split_pairs(run),
             hypothesis: plan.hypothesis.clone(),
             arms: plan.arms.keys().map(|name| (name.clone(), arm(plan, name))).collect(),
-            rules: plan
-                .rules
-                .iter()
-                .map(|rule| (rule.name.clone(), RuleSummary::undecided(plan, rule)))
-                .collect(),
+            rules: undecided.collect(),
             switches: plan.switches.clone(),
             notices: terms.notices.iter().cloned().collect(),
-            cost: Some(Cost {
-                calls: spent.calls,
-                retries: spent.retries,
-                tokens: (spent.without_tokens == 0 && has_replies).then_some(spent.tokens),
-                usd: (spent.without_usd == 0 && has_replies).then_some(spent.usd),
-                seconds: (spent.seconds * 1e3).round() / 1e3,
-            }),
+            trials: Counts::of(run),
+            causes: VoidGroup::all_in(run, status)?,
+            cost: Some(cost(run)),
             seal: (run.stored.kind != Kind::Exploratory).then(|| run.stored.snapshot.hash()),
-            ..Self::new(
-                &plan.id,
-                run.name(),
-                run.stored.kind,
-                run.status(terms.tolerate_voids)?,
-                plan.analysis.level,
-            )
+            ..Self::new(&plan.id, run.name(), run.stored.kind, status, plan.analysis.level)
         };
-        summary.notices.extend(deviations::in_journal(run, &summary));
-        summary.notices.extend(deviations::warnings(run, terms));
-        unfinished::explain(run, terms, &mut summary)?;
-        for (track, state) in plan.tracks.iter().zip(&run.state.tracks) {
-            let unmeasured = TrackSummary {
-                n: state.items().len(),
-                ..TrackSummary::default()
-            };
-            summary.tracks.insert(track.name.clone(), unmeasured);
-        }
-        if summary.status == Status::Complete {
+        summary.add_notices_of_journal(run, terms);
+        if status == Status::Complete {
             summary.take_in(plan, Evaluation::of(plan, run));
+            summary.add_hidden_effects(run);
             summary.findings = findings(run)?;
+        } else {
+            let Explanation { stopped, next } = Explanation::of(run, terms, status)?;
+            summary.stopped = Some(stopped.into());
+            summary.next = Some(next.into());
         }
-        for (track, described) in plan.tracks.iter().zip(summary.tracks.values_mut()) {
-            let judges: IndexSet<_> = track
-                .metrics
-                .values()
-                .filter_map(Scorer::judge)
-                .map(|judge| plan.endpoints[&judge.endpoint].describe(None))
-                .collect();
-            described.judges = judges.into_iter().collect();
+        summary.describe_tracks(run, terms);
+        Ok(summary)
+    }
+
+    fn add_notices_of_journal(&mut self, run: &Run, terms: &SealContext) {
+        if self.split_pairs > 0 {
+            let pairs = self.split_pairs;
+            self.notices.push(RunNotice::SplitPairs { pairs });
+        }
+        if self.voids > 0 && self.status == Status::Complete {
+            self.notices.push(RunNotice::ToleratedVoids { voids: self.voids });
+        }
+        self.notices.extend(deviations::changes(run));
+        for (track, &uses) in &terms.held_out_uses {
+            if uses > 1 && self.kind == Kind::Confirmatory {
+                let track = track.clone();
+                self.notices.push(RunNotice::HeldOutReused { track, uses });
+            }
+        }
+        self.notices.extend(hidden_effects::limits_not_applied(run));
+        if run.state.redacted_replies > 0 {
+            let replies = run.state.redacted_replies;
+            self.notices.push(RunNotice::Redacted { replies });
+        }
+    }
+
+    fn add_hidden_effects(&mut self, run: &Run) {
+        for notice in hidden_effects::of_tracks(run) {
+            if let RunNotice::NothingRead { track, metric, .. } = &notice {
+                self.withdraw_advice_on(&run.plan, track, metric);
+            }
+            self.notices.push(notice);
+        }
+    }
+
+    /// More items would not help a condition on a metric whose scorer cannot read the replies.
+    fn withdraw_advice_on(&mut self, plan: &Plan, track: &str, metric: &str) {
+        for (rule, decided) in plan.rules.iter().zip(self.rules.values_mut()) {
+            for (condition, outcome) in rule.when.iter().zip(&mut decided.conditions) {
+                if condition.track == track && condition.metric == metric && outcome.advice.is_some() {
+                    let advice = "The scorer could not read many of the replies. Fix that first: see the warning.";
+                    outcome.advice = Some(advice.into());
+                    outcome.items_needed = None;
+                }
+            }
+        }
+    }
+
+    /// Adds what is known of each track whether or not the run has a result.
+    fn describe_tracks(&mut self, run: &Run, terms: &SealContext) {
+        for (index, track) in run.plan.tracks.iter().enumerate() {
+            let described = self.tracks.entry(track.name.clone()).or_insert_with(|| TrackSummary {
+                n: run.state.tracks[index].items().len(),
+                ..TrackSummary::default()
+            });
+            let judges = track.judge_endpoints().map(|name| run.plan.endpoints[name].describe(None));
+            described.judges = judges.unique().map(Into::into).collect();
             described.held_out_uses = terms.held_out_uses.get(&track.name).copied();
             described.repeats = Some(track.repeats);
+            described.failures = hidden_effects::failures(run, index);
         }
-        Ok(summary)
     }
 
     /// Takes the numbers and decisions of a complete run, and sets the flags by them.
@@ -81,6 +114,19 @@ impl Summary {
         if let Some((_, rule)) = self.shipping() {
             self.switches = plan.arms[&rule.arm].switches.clone();
         }
+    }
+}
+
+fn cost(run: &Run) -> Cost {
+    let spent = run.state.spent();
+    let has_replies = spent.tokens > 0 || spent.usd > 0.0 || run.state.tracks.iter().any(|track| track.answered > 0);
+    Cost {
+        calls: spent.calls,
+        retries: spent.retries,
+        reused: spent.reused,
+        tokens: (spent.without_tokens == 0 && has_replies).then_some(spent.tokens),
+        usd: (spent.without_usd == 0 && has_replies).then_some(spent.usd),
+        seconds: (spent.seconds * 1e3).round() / 1e3,
     }
 }
 
@@ -101,7 +147,7 @@ fn arm(plan: &Plan, name: &str) -> ArmSummary {
     ArmSummary {
         live: arm.switches == plan.switches,
         switches: arm.switches.clone(),
-        asks: asks.into_iter().collect(),
+        asks: asks.into_iter().map(Into::into).collect(),
         differs_in: ["system", "prompt", "params"]
             .into_iter()
             .filter(differs)
@@ -115,7 +161,7 @@ fn findings(run: &Run) -> Result<Findings> {
     let dossier = Dossier {
         id: format!("{}/{}", plan.id, run.name()),
         system_hash: digest(&json!([
-            sealed_endpoint(&plan.values["endpoints"]["seat"]),
+            plan.sealed_keys_of("seat"),
             plan.switches,
             run.fingerprint()
         ])),
@@ -125,11 +171,6 @@ fn findings(run: &Run) -> Result<Findings> {
     let range = first_metric
         .and_then(|scorer| scorer.scale().limits())
         .unwrap_or((0.0, 1.0));
-    let mut failure = Ok(());
-    let seen = run
-        .state
-        .observations()
-        .map_while(|seen| seen.map_err(|error| failure = Err(error)).ok());
-    let findings = plan.design.conclude(&dossier, plan.analysis.level, range, seen);
-    failure.map(|()| findings)
+    let observations = run.state.observations();
+    observations.process_results(|seen| plan.design.conclude(&dossier, plan.analysis.level, range, seen))
 }

@@ -3,14 +3,17 @@
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
+use indexmap::map::Entry;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Summary;
 use crate::error::Result;
-use crate::journal::{AnswerState, Failed, Kind, Mode, Run, SealContext, Status, Stop};
-use crate::trial::Cause;
-use crate::words::{count, list, shorten};
+use crate::journal::{Kind, Mode, Offset, Run, SealContext, Shard, Status, Stop};
+use crate::trial::{Cause, Trial};
+use crate::words::{Prose, count, list, shorten};
+
+/// How many of a group's items are named.
+const MOST_NAMED_ITEMS: usize = 20;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
 pub struct Counts {
@@ -29,140 +32,205 @@ pub struct VoidGroup {
     pub cause: Cause,
     /// Trials; 0 for a failed canary.
     pub count: usize,
-    /// What the first of them said.
-    pub said: String,
+    /// What the first of them said. For a private run, where to find that.
+    pub said: Prose,
+    /// The ids of the first 20 items that these trials are of.
+    #[schemars(default)]
+    pub items: Vec<String>,
+    #[serde(skip)]
+    first: Offset,
 }
 
-impl Summary {
-    /// In one sentence, why the run cannot be relied on, if it cannot.
-    pub fn no_result(&self) -> Option<String> {
-        let causes = self
-            .causes
-            .iter()
-            .take(2)
-            .map(|group| format!("; `{}` {}: {}", group.endpoint, group.cause, shorten(&group.said, 240)));
-        let state = if self.status == Status::Void {
-            "void"
+/// Why a run has no result, and how to get one.
+pub(super) struct Explanation {
+    pub stopped: String,
+    pub next: String,
+}
+
+impl Counts {
+    pub(super) fn of(run: &Run) -> Self {
+        let tracks = || run.state.tracks.iter();
+        Self {
+            planned: run.state.trials().count(),
+            answered: tracks().map(|track| track.answered).sum(),
+            scored: tracks().map(|track| track.scored).sum(),
+        }
+    }
+}
+
+impl VoidGroup {
+    pub(super) fn all_in(run: &Run, status: Status) -> Result<Vec<Self>> {
+        let mut groups = IndexMap::new();
+        if status != Status::Complete
+            && let Some(at) = run.state.failed_canary()
+        {
+            Self::of_failure(run, at, &mut groups)?;
+        }
+        for (trial, track) in run.state.trials() {
+            if let Some(at) = track.void(trial) {
+                Self::of_failure(run, at, &mut groups)?.add(run, trial)?;
+            }
+        }
+        Ok(groups.into_values().collect())
+    }
+
+    /// The group that the failure at `at` belongs to.
+    fn of_failure<'g>(run: &Run, at: Offset, groups: &'g mut IndexMap<(String, Cause), Self>) -> Result<&'g mut Self> {
+        let failed = run.state.failure(at)?;
+        let new = match groups.entry((failed.endpoint.clone(), failed.cause)) {
+            Entry::Occupied(known) => return Ok(known.into_mut()),
+            Entry::Vacant(new) => new,
+        };
+        let said = if run.plan.private {
+            "(its message is kept in the run's private folder)".to_owned()
         } else {
-            "incomplete"
+            run.state.void(at)?.1.detail
         };
-        match &self.stopped {
-            Some(stopped) => Some(format!(
-                "the result is {state}: {stopped}{}",
-                causes.collect::<String>()
-            )),
-            None => (!self.stale.is_empty()).then(|| {
-                format!(
-                    "run {} is stale: changed since it finished: {}",
-                    self.run,
-                    list(&self.stale, ", ")
-                )
-            }),
-        }
-    }
-}
-
-pub(super) fn explain(run: &Run, terms: &SealContext, summary: &mut Summary) -> Result<()> {
-    let log = &run.state;
-    summary.trials = Counts {
-        planned: log.trials().count(),
-        answered: log.tracks.iter().map(|track| track.answered).sum(),
-        scored: log.tracks.iter().map(|track| track.scored).sum(),
-    };
-    let mut groups: IndexMap<(String, Cause), VoidGroup> = IndexMap::new();
-    let mut add = |Failed { endpoint, void, .. }: &Failed, count| {
-        let first = || VoidGroup {
-            endpoint: endpoint.clone(),
-            cause: void.cause,
+        Ok(new.insert(Self {
+            endpoint: failed.endpoint,
+            cause: failed.cause,
             count: 0,
-            said: void.detail.clone(),
-        };
-        groups.entry((endpoint.clone(), void.cause)).or_insert_with(first).count += count;
-    };
-    let canary = log.failed_canary().filter(|_| summary.status != Status::Complete);
-    canary.into_iter().for_each(|failed| add(failed, 0));
-    for at in log.trials().filter_map(|(trial, log)| log.void(trial)) {
-        add(&log.failed(at)?, 1);
+            said: said.into(),
+            items: Vec::new(),
+            first: at,
+        }))
     }
-    summary.causes = groups.into_values().collect();
-    if summary.status != Status::Complete {
-        let (stopped, next) = why(run, terms, summary, canary.is_some());
-        (summary.stopped, summary.next) = (Some(stopped), Some(next));
+
+    fn add(&mut self, run: &Run, trial: Trial) -> Result<()> {
+        self.count += 1;
+        if self.items.len() < MOST_NAMED_ITEMS {
+            let id = shorten(&run.state.item_id(trial)?, 80);
+            if !self.items.contains(&id) {
+                self.items.push(id);
+            }
+        }
+        Ok(())
     }
-    Ok(())
+
+    /// What the first failure really said, for the terminal of whoever made a private run.
+    pub fn private_message(&self, run: &Run) -> Result<String> {
+        let (endpoint, void) = run.state.void(self.first)?;
+        Ok(format!("`{endpoint}` {void}"))
+    }
+
+    /// Its items, to follow a description of the failure: " (item q13)". Empty for a canary.
+    pub fn on_items(&self) -> String {
+        match &self.items[..] {
+            [] => String::new(),
+            [only] => format!(" (item {only})"),
+            few if few.len() <= 4 => format!(" (items {})", few.join(", ")),
+            many => format!(" (items {} and others)", many[..3].join(", ")),
+        }
+    }
 }
 
-fn why(run: &Run, terms: &SealContext, summary: &Summary, failed_canary: bool) -> (String, String) {
-    let (id, log, is_dev) = (&summary.id, &run.state, summary.kind == Kind::Exploratory);
-    let resume = match &stopped_shards(run)[..] {
-        [] => format!("`bench run {id}{}`", if is_dev { " --dev" } else { "" }),
-        [only] => format!("`bench run {id} --shard {only}`"),
-        [first, others @ ..] => format!(
-            "`bench run {id} --shard {first}`, and the same for {},",
-            list(others, ", ")
-        ),
-    };
-    let all_answered = log
-        .trials()
-        .all(|(trial, log)| matches!(log.slot(trial), AnswerState::Answered(_)))
-        && run.plan.design.adaptive_limit().is_none();
-    let rejudge = format!("`bench rejudge --voids {id}`");
-    let go_on = if all_answered {
-        format!("{rejudge} asks for the missing verdicts only")
-    } else {
-        format!("{resume} goes on from what is stored")
-    };
-    let amend = if is_dev {
-        String::new()
-    } else {
-        format!(" and record that with `bench seal {id} --amend --reason TEXT`")
-    };
-    let last = log.latest(|_| true);
-    let stop = last.and_then(|last| last.end.as_ref()).map(|end| &end.stop);
-    let missing = missing_shards(run);
-    let priced = if summary.cost.as_ref().is_some_and(|cost| cost.tokens.is_some()) {
-        " Adding a `price` makes a new plan, which starts afresh."
-    } else {
-        ""
-    };
-    match stop {
-        _ if failed_canary => (
-            "the judge failed its canary, so its verdicts cannot be trusted".into(),
-            format!("Mend the judge. Then {go_on}."),
-        ),
-        _ if summary.status == Status::Void => (
-            format!(
-                "{}, and the plan tolerates {}",
-                count(summary.voids, "void trial|s"),
-                terms.tolerate_voids
-            ),
-            format!("Mend the cause. Then {go_on}."),
-        ),
-        Some(Some(Stop::Budget(total))) => (
-            format!("the `{total}` budget is spent"),
-            format!("Raise `budget.{total}`{amend}. Then {go_on}."),
-        ),
-        Some(Some(Stop::Unmetered(total))) => (
-            format!("a reply did not report its `{total}`, so that budget cannot be metered"),
-            format!("Replace `budget.{total}` with `calls`{amend}. Then {go_on}.{priced}"),
-        ),
-        _ if !missing.is_empty() => (
-            format!(
-                "missing or unfinished: {} {}",
-                if missing.len() == 1 { "shard" } else { "shards" },
-                list(&missing, ", ")
-            ),
-            format!(
-                "Run each, as in `bench run {id} --shard {}`. Then `bench merge {id} [DIR...]` joins them.",
-                missing[0]
-            ),
-        ),
-        Some(Some(_)) => ("it was interrupted".into(), format!("{go_on}.")),
-        Some(None) if last.is_some_and(|last| last.start.mode == Mode::AskOnly) || all_answered => {
-            ("its replies are stored, and not yet judged".into(), format!("{go_on}."))
+impl Explanation {
+    pub fn of(run: &Run, terms: &SealContext, status: Status) -> Result<Self> {
+        let go_on = how_to_go_on(run);
+        if run.state.failed_canary().is_some() {
+            return Ok(Self {
+                stopped: "the judge failed its canary, a test on made-up replies, so its verdicts cannot be trusted".into(),
+                next: format!("Fix the judge. Then {go_on}."),
+            });
         }
-        Some(None) => ("some trials have not been asked".into(), format!("{go_on}.")),
-        None => ("it was killed, or is still running".into(), format!("{go_on}.")),
+        if status == Status::Void {
+            let voids = count(run.voids(), "void trial|s");
+            return Ok(Self {
+                stopped: format!("{voids}, and the plan tolerates {}", terms.tolerate_voids),
+                next: format!("Fix the problem above. Then {go_on}.{}", way_past_bad_item(run)?),
+            });
+        }
+        Ok(Self::of_incomplete(run, &go_on))
+    }
+
+    fn of_incomplete(run: &Run, go_on: &str) -> Self {
+        let id = &run.plan.id;
+        let amend = and_amend(run);
+        let last = run.state.invocations.last();
+        let end = last.and_then(|last| last.end.as_ref());
+        let missing = missing_shards(run);
+        let only_needs_resuming = |stopped: &str| Self {
+            stopped: stopped.to_owned(),
+            next: format!("{go_on}."),
+        };
+        match end.map(|end| end.stop) {
+            Some(Some(Stop::Budget(total))) => Self {
+                stopped: format!("the `{total}` budget is spent"),
+                next: format!("Raise `budget.{total}`{amend}. Then {go_on}."),
+            },
+            Some(Some(Stop::Unmetered(total))) => {
+                let mut next = format!("Replace `budget.{total}` with `calls`{amend}. Then {go_on}.");
+                if run.state.spent().without_tokens == 0 {
+                    next += " You can add a `price` instead, but that makes a new plan, and its run starts afresh.";
+                }
+                let stopped = format!("a reply did not report its `{total}`, so that budget cannot be metered");
+                Self { stopped, next }
+            }
+            _ if !missing.is_empty() => {
+                let noun = if missing.len() == 1 { "shard" } else { "shards" };
+                let example = format!("bench run {id} --shard {}", missing[0]);
+                Self {
+                    stopped: format!("missing or unfinished: {noun} {}", list(&missing, ", ")),
+                    next: format!("Run each, as in `{example}`. Then `bench merge {id} [DIR...]` joins them."),
+                }
+            }
+            Some(Some(Stop::Interrupted | Stop::Void)) => only_needs_resuming("it was interrupted"),
+            Some(None) if is_all_answered(run) || last.is_some_and(|last| last.start.mode == Mode::AskOnly) => {
+                only_needs_resuming("its replies are stored, and not yet judged")
+            }
+            Some(None) => only_needs_resuming("some trials have not been asked"),
+            None => only_needs_resuming("it was killed, or is still running"),
+        }
+    }
+}
+
+fn is_all_answered(run: &Run) -> bool {
+    run.plan.design.adaptive_limit().is_none() && run.state.trials().all(|(trial, track)| track.answer(trial).is_some())
+}
+
+/// A sentence without its full stop, which begins with the command to give.
+fn how_to_go_on(run: &Run) -> String {
+    let id = &run.plan.id;
+    if is_all_answered(run) {
+        return format!("`bench rejudge --voids {id}` asks for the missing verdicts only");
+    }
+    let command = match &stopped_shards(run)[..] {
+        [] if run.stored.kind == Kind::Exploratory => format!("`bench run {id} --dev`"),
+        [] => format!("`bench run {id}`"),
+        [only] => format!("`bench run {id} --shard {only}`"),
+        [first, others @ ..] => format!("`bench run {id} --shard {first}`, and the same for {},", list(others, ", ")),
+    };
+    match Counts::of(run).answered {
+        0 => format!("{command} tries again"),
+        1 => format!("{command} goes on, and does not pay again for the 1 stored reply"),
+        stored => format!("{command} goes on, and does not pay again for the {} replies", count(stored, "stored")),
+    }
+}
+
+/// What must follow an edit of the budget's totals or of `tolerate_voids`, neither of which gives up the run.
+fn and_amend(run: &Run) -> String {
+    match run.stored.kind {
+        Kind::Exploratory => String::new(),
+        Kind::Confirmatory | Kind::Replication => {
+            format!(" and record that with `bench seal {} --amend --reason TEXT`, which keeps this run", run.plan.id)
+        }
+    }
+}
+
+/// Advice for a run in which the same trial has gone void more than once. Empty otherwise.
+fn way_past_bad_item(run: &Run) -> Result<String> {
+    // If nothing works, the items are not to blame.
+    let has_any_score = run.state.tracks.iter().any(|track| track.scored > 0);
+    let mut trials = run.state.trials();
+    let stuck = trials.find(|(trial, track)| track.void(*trial).is_some() && track.trouble(*trial).voids > 1);
+    match stuck {
+        Some((trial, _)) if has_any_score || run.voids() <= run.plan.tracks[trial.track].trials_per_item() => Ok(format!(
+            " Item {} has failed before. If it cannot be fixed, raise `analysis.tolerate_voids`{}. \
+             The result then assumes the worst of each void.",
+            shorten(&run.state.item_id(trial)?, 80),
+            and_amend(run)
+        )),
+        _ => Ok(String::new()),
     }
 }
 
@@ -170,7 +238,7 @@ fn why(run: &Run, terms: &SealContext, summary: &Summary, failed_canary: bool) -
 fn stopped_shards(run: &Run) -> Vec<String> {
     let began = run.state.shards();
     let Some(any) = began.first() else { return Vec::new() };
-    let open = run.state.trials().filter(|(trial, log)| !log.is_scored(*trial));
+    let open = run.state.trials().filter(|(trial, track)| !track.is_scored(*trial));
     let open: BTreeSet<_> = open.map(|(trial, _)| any.taking(trial.item)).collect();
     open.intersection(&began).map(ToString::to_string).collect()
 }
@@ -179,18 +247,15 @@ fn missing_shards(run: &Run) -> Vec<String> {
     let Some(any) = run.state.shards().pop_first() else {
         return Vec::new();
     };
-    let unasked = run.state.trials().filter(|(trial, log)| !log.is_settled(*trial));
-    let judged_later = |shard: &_| {
-        run.state
-            .latest(|one| one.start.shard == Some(*shard))
-            .is_some_and(|one| {
-                one.start.mode == Mode::AskOnly && one.end.as_ref().is_some_and(|end| end.stop.is_none())
-            })
+    let unsettled = run.state.trials().filter(|(trial, track)| !track.is_settled(*trial));
+    let shards: BTreeSet<_> = unsettled.map(|(trial, _)| any.taking(trial.item)).collect();
+    let missing = shards.into_iter().filter(|shard| !only_lacks_verdicts(run, *shard));
+    missing.map(|shard| shard.to_string()).collect()
+}
+
+fn only_lacks_verdicts(run: &Run, shard: Shard) -> bool {
+    let Some(last) = run.state.latest(|one| one.start.shard == Some(shard)) else {
+        return false;
     };
-    let shards: BTreeSet<_> = unasked.map(|(trial, _)| any.taking(trial.item)).collect();
-    shards
-        .iter()
-        .filter(|shard| !judged_later(shard))
-        .map(ToString::to_string)
-        .collect()
+    last.start.mode == Mode::AskOnly && last.end.as_ref().is_some_and(|end| end.stop.is_none())
 }

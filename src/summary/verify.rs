@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Summary;
+use super::stored::WrittenBy;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::journal::Run;
@@ -41,20 +42,29 @@ fn check_prereg(root: &Root, id: &str) -> Result<usize> {
     let dev = dev_runs(root, id).into_iter().map(|name| open_dev_run(root, id, &name));
     sealed
         .chain(dev)
-        .try_fold(0, |runs, run| check_summary(&run?).map(|()| runs + 1))
+        .try_fold(0, |runs, run| check_run(&run?).map(|()| runs + 1))
 }
 
-fn check_summary(run: &Run) -> Result<()> {
-    let file = run.folder.join(Run::DERIVED[0]);
-    let Ok(stored) = std::fs::read(&file) else {
+fn check_run(run: &Run) -> Result<()> {
+    run.state.check_private_text()?;
+    let file = run.summary_file();
+    if !file.is_file() {
         return Ok(());
-    };
-    let problem = match serde_json::from_slice(&stored) {
+    }
+    let bytes = std::fs::read(&file).map_err(|error| Error::unreadable(&file, &error))?;
+    let problem = match serde_json::from_slice::<serde_json::Map<_, _>>(&bytes) {
         Err(error) => format!("this summary cannot be read: {error}"),
-        Ok(stored) => match Summary::of(run, &run.terms())?.first_difference(&serde_json::Value::Object(stored)) {
-            Some(field) => format!("this summary does not follow from its journal, at `{field}`"),
-            None => return Ok(()),
-        },
+        Ok(stored) => {
+            let written_by = if run.state.is_all_first_format() && !stored.contains_key("notices") {
+                WrittenBy::FirstRelease
+            } else {
+                WrittenBy::ThisRelease
+            };
+            match Summary::of(run, &run.terms())?.first_difference(&stored.into(), written_by) {
+                Some(field) => format!("this summary does not follow from its journal, at `{field}`"),
+                None => return Ok(()),
+            }
+        }
     };
     let id = &run.plan.id;
     let fix =

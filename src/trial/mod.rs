@@ -1,6 +1,7 @@
 //! The nouns that every other module shares: item, request, reply, outcome and void.
 
 mod attachment;
+mod call;
 pub mod column;
 mod from_file;
 mod item;
@@ -15,6 +16,7 @@ mod tool;
 
 pub use attachment::Attachment;
 pub use from_file::FromFile;
+pub use call::{CallId, Round, Trial};
 pub use item::{Item, stratum_key};
 pub use message::{Message, Part};
 pub use outcome::{Cause, Outcome, Void};

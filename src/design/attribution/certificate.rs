@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Operator, Stage};
 use crate::score::canonical;
+use crate::words::Prose;
 
 /// A counterfactual attribution certificate.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -15,7 +16,7 @@ pub struct Certificate {
     pub certificate_id: String,
     pub status: Status,
     /// What may be said, in words.
-    pub claim: String,
+    pub claim: Prose,
     /// Covers the seat's endpoint, the switches and the fingerprint.
     pub configured_system_hash: String,
     /// Covers the certificate's id, the system, the sealed plan and every reply.
@@ -38,7 +39,7 @@ pub struct Certificate {
     pub interactions: Vec<Interaction>,
     /// The candidates whose necessity was tested.
     pub rival_generators_tested: Vec<String>,
-    pub prohibited_inferences: Vec<String>,
+    pub prohibited_inferences: Vec<Prose>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]

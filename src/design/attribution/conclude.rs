@@ -38,7 +38,7 @@ impl Attribution {
         let mut certificate = Certificate {
             certificate_id: dossier.id.clone(),
             status,
-            claim: String::new(),
+            claim: "".into(),
             configured_system_hash: dossier.system_hash.clone(),
             replay_dossier_hash: hex::encode(digest.finalize()),
             action: Target {
@@ -58,9 +58,9 @@ impl Attribution {
             stability: stages.iter().filter_map(|replays| replays.stability()).collect(),
             interactions: stages.iter().flat_map(|replays| replays.interactions()).collect(),
             rival_generators_tested: rivals.map(|(name, _)| name.clone()).collect(),
-            prohibited_inferences: claim::prohibited(status),
+            prohibited_inferences: claim::prohibited(status).into_iter().map(Into::into).collect(),
         };
-        certificate.claim = claim::bounded(&certificate, &stages);
+        certificate.claim = claim::bounded(&certificate, &stages).into();
         certificate
     }
 

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::search::Search;
 use super::{Label, Purpose, Reason, Step};
-use crate::words::listed;
+use crate::words::{Prose, listed};
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Finding {
@@ -21,7 +21,7 @@ pub struct Finding {
     /// A reserved action with a valid receipt put a conclusion to the test.
     pub challenged: bool,
     /// The conclusion in words, with its bounds.
-    pub scope: String,
+    pub scope: Prose,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -55,9 +55,9 @@ impl Finding {
                 .iter()
                 .any(|step| step.purpose == Purpose::Challenge && step.evidence().is_some()),
             steps: search.steps,
-            scope: String::new(),
+            scope: Prose::default(),
         };
-        finding.scope = format!("{} {}", finding.conclusion_in_words(), finding.limits_in_words());
+        finding.scope = format!("{} {}", finding.conclusion_in_words(), finding.limits_in_words()).into();
         finding
     }
 

@@ -229,7 +229,7 @@ impl<T> Queue<T> {
         if pause_left > 1.0 {
             return Some(Delay::Paused { ends_in: pause_left });
         }
-        if let Some(calls_per_second) = self.throttle.pace() {
+        if let Some(calls_per_second) = self.pace() {
             return Some(Delay::Slowed { calls_per_second });
         }
         let next_retry = self.backing_off.iter().map(|(until, _)| *until).reduce(f64::min)?;
@@ -270,7 +270,12 @@ impl<T> Queue<T> {
     }
 
     fn gap(&self) -> f64 {
-        self.throttle.pace().map_or(0.0, f64::recip).max(self.limits.gap)
+        self.pace().map_or(0.0, f64::recip).max(self.limits.gap)
+    }
+
+    /// An endpoint that has never answered is not slowed, so that a run against it fails soon.
+    fn pace(&self) -> Option<f64> {
+        self.last_answer.and(self.throttle.pace())
     }
 
     fn attempt_over(&mut self, ticket: &Ticket<T>) {
