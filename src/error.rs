@@ -41,7 +41,8 @@ impl Error {
                 Self::damaged(file, problem)
             }
             _ => {
-                let fix = "check its permissions and the limit on open files (`ulimit -n`), then give the same command again";
+                let fix =
+                    "check its permissions and the limit on open files (`ulimit -n`), then give the same command again";
                 Self::Unfinished(Diagnostic::new(problem, fix).in_file(file))
             }
         }

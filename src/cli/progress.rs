@@ -55,7 +55,9 @@ impl<'a> Display<'a> {
     fn log(&mut self, progress: &Progress<'_>, lines: &[String]) {
         let mut has_news = false;
         for waiting in &progress.waiting {
-            has_news |= self.logged_delays.insert((waiting.endpoint.to_owned(), discriminant(&waiting.delay)));
+            has_news |= self
+                .logged_delays
+                .insert((waiting.endpoint.to_owned(), discriminant(&waiting.delay)));
         }
         if !has_news && Instant::now() < self.next_line {
             return;
@@ -152,19 +154,28 @@ fn spend(spent: Spent) -> String {
     } else if spent.tokens > 0 {
         parts.push(count(spent.tokens, "token|s"));
     }
-    parts.push(count(spent.retries, if spent.retries == 1 { "retry" } else { "retries" }));
+    parts.push(count(
+        spent.retries,
+        if spent.retries == 1 { "retry" } else { "retries" },
+    ));
     parts.join(", ")
 }
 
 fn delay(waiting: &Waiting<'_>) -> String {
     let state = match waiting.delay {
         Delay::Down { gives_up_in } => {
-            format!("is down: trying one call at a time, and waiting for up to {} more", span(gives_up_in))
+            format!(
+                "is down: trying one call at a time, and waiting for up to {} more",
+                span(gives_up_in)
+            )
         }
         Delay::Paused { ends_in } => format!("asked for a pause: waiting {}", span(ends_in)),
         Delay::Slowed { calls_per_second } => format!("is slowed to {} by its rate limit", rate(calls_per_second)),
         Delay::Retrying { calls, next_in } => {
-            format!("has {} waiting {next_in:.1} s to be tried again", count(calls, "call|s"))
+            format!(
+                "has {} waiting {next_in:.1} s to be tried again",
+                count(calls, "call|s")
+            )
         }
     };
     let said = shorten(&printable(waiting.said).replace('\n', " "), 160);

@@ -36,7 +36,11 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<Exit> {
         let prereg = Prereg::find(&self.id)?;
-        let mode = if self.ask_only { Mode::AskOnly } else { Mode::AskAndJudge };
+        let mode = if self.ask_only {
+            Mode::AskOnly
+        } else {
+            Mode::AskAndJudge
+        };
         let mut display = Display::new(console);
         let ran = if self.dev {
             let reuse = self.reuse;

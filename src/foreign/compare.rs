@@ -72,10 +72,13 @@ impl Comparison<'_> {
         };
         if status == Status::Void {
             summary.stopped = Some(format!("{}: {}", count(voids.len(), "void|s"), list(&voids, "; ")).into());
-            summary.next = Some(format!(
-                "Fill in the missing scores, or bound them at their worst with `--tolerate-voids {}`.",
-                voids.len()
-            ).into());
+            summary.next = Some(
+                format!(
+                    "Fill in the missing scores, or bound them at their worst with `--tolerate-voids {}`.",
+                    voids.len()
+                )
+                .into(),
+            );
         } else {
             let groups = items.values().map(|row| (row.cluster.as_ref(), row.stratum.as_ref()));
             let sheet = Sheet::new(summary.arms.keys().cloned().collect(), self.methods, groups);

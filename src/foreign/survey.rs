@@ -149,7 +149,11 @@ fn own_run(folder: &Path) -> Result<(Swept, usize, Option<String>), Error> {
         started: run.state.invocations.last().map(|last| last.start.at),
     };
     let mut unjudged = 0;
-    for (trial, track) in run.state.trials().filter(|(trial, track)| track.answer(*trial).is_some()) {
+    for (trial, track) in run
+        .state
+        .trials()
+        .filter(|(trial, track)| track.answer(*trial).is_some())
+    {
         let marks = track.marks(trial);
         let was_put_to_a_judge = |mark: &ScoreState| matches!(mark, ScoreState::Judged(..) | ScoreState::Void(_));
         swept.judged += usize::from(marks.iter().any(was_put_to_a_judge));

@@ -45,7 +45,8 @@ impl RunState {
     }
 
     fn current(&self) -> Result<usize, Misfit> {
-        self.current.ok_or(Misfit::Impossible("comes before the journal's start"))
+        self.current
+            .ok_or(Misfit::Impossible("comes before the journal's start"))
     }
 
     fn invocation(&mut self) -> Result<&mut Invocation, Misfit> {

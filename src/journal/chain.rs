@@ -172,7 +172,8 @@ impl<'a> Reader<'a> {
         let found = self.chain.records;
         match self.listed {
             Some(Extent { records, .. }) if found < *records => {
-                let problem = format!("this journal was shortened: it has {found} of the {records} records that it had");
+                let problem =
+                    format!("this journal was shortened: it has {found} of the {records} records that it had");
                 Err(Error::damaged(self.path, problem))
             }
             _ => Ok(self.chain.extent(self.path)),

@@ -25,7 +25,9 @@ pub enum Record {
     Replied(Replied),
     Failed(Failed),
     /// Time since the invocation began, so that a budget of time holds across a kill.
-    Tick { seconds: f64 },
+    Tick {
+        seconds: f64,
+    },
     End(End),
 }
 

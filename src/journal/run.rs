@@ -129,7 +129,10 @@ impl Run {
         while let Some(checked) = reader.next_line()? {
             // The hash is right, so the line is as it was written. Only a later release could have written it so.
             let line = format.read_record(checked.json).map_err(|error| {
-                from_later_release(path, &format!("it holds a record that this release cannot read ({error})"))
+                from_later_release(
+                    path,
+                    &format!("it holds a record that this release cannot read ({error})"),
+                )
             })?;
             let at = Offset {
                 file,

@@ -76,7 +76,6 @@ impl fmt::Display for Shard {
     }
 }
 
-
 #[cfg(test)]
 mod tests {
     use super::*;

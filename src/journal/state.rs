@@ -86,7 +86,9 @@ impl RunState {
     /// What the run has spent. Shards run at the same time, so only the slowest one's time counts.
     pub fn spent(&self) -> Spent {
         let shards = self.shards().into_iter();
-        let slowest = shards.map(|shard| self.spent_by(Some(shard)).seconds).fold(0.0, f64::max);
+        let slowest = shards
+            .map(|shard| self.spent_by(Some(shard)).seconds)
+            .fold(0.0, f64::max);
         Spent {
             seconds: self.spent_by(None).seconds + slowest,
             ..self.invocations.iter().map(Invocation::spent).sum()

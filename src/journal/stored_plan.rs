@@ -60,7 +60,10 @@ impl StoredPlan {
             let problem = format!("this copy of the plan was changed: {problem}");
             Error::damaged(&folder.join(Self::FILE), problem)
         };
-        let plan = self.snapshot.read_plan().map_err(|mistake| changed(mistake.problem()))?;
+        let plan = self
+            .snapshot
+            .read_plan()
+            .map_err(|mistake| changed(mistake.problem()))?;
         let mut sizes = Vec::new();
         for track in &plan.tracks {
             let drawn = self.snapshot.tracks.get(&track.name);

@@ -40,7 +40,10 @@ fn a_conversation_sums_its_turns_and_the_attempts_that_timed_out() {
     let said: Vec<_> = run.state.replies(trial(0, 0)).unwrap();
     assert_eq!([&said[0].text, &said[1].text], ["Hello", "Lima"]);
     assert_eq!(track.value(trial(0, 0), Measure::Seconds), Some(12.0));
-    assert_eq!(track.arms[0].failures, [(Cause::Timeout, 1), (Cause::Service, 1)].into());
+    assert_eq!(
+        track.arms[0].failures,
+        [(Cause::Timeout, 1), (Cause::Service, 1)].into()
+    );
     assert_eq!(run.voids(), 0);
     assert_eq!(run.state.spent().calls, 4);
 }

@@ -284,7 +284,10 @@ impl TrackState {
     pub(super) fn add_turn(&mut self, trial: Trial, at: Offset, totals: Totals) {
         let index = self.index(trial);
         let records = Vec::new();
-        let turns = self.earlier_turns.entry(index).or_insert(EarlierTurns { records, totals });
+        let turns = self
+            .earlier_turns
+            .entry(index)
+            .or_insert(EarlierTurns { records, totals });
         turns.records.push(at);
         turns.totals = totals;
         self.slots[index] = AnswerState::Talking;

@@ -111,7 +111,12 @@ impl<'a> Writer<'a> {
             self.run.state.files.note_private_text(at.file);
         }
         let applied = self.run.state.apply(&self.run.plan, record, at);
-        let misfit = |misfit| Error::damaged(&self.part.journal.path, format!("a new record does not fit: {misfit:?}"));
+        let misfit = |misfit| {
+            Error::damaged(
+                &self.part.journal.path,
+                format!("a new record does not fit: {misfit:?}"),
+            )
+        };
         applied.map_err(misfit)?;
         Ok(at)
     }

@@ -80,7 +80,9 @@ fn copy_private_text(run: &Run, journal: &Path) -> Result<()> {
 }
 
 fn copy(source: &Path, target: &Path) -> Result<()> {
-    write_file(target, 0o666, |out| std::io::copy(&mut File::open(source)?, out).map(drop))
+    write_file(target, 0o666, |out| {
+        std::io::copy(&mut File::open(source)?, out).map(drop)
+    })
 }
 
 /// The latest run found under `folders` or in the root, and every folder that holds a part of it.

@@ -8,19 +8,48 @@ use crate::words::{count, list};
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum RunNotice {
-    SplitPairs { pairs: usize },
-    ToleratedVoids { voids: usize },
-    JudgeReplaced { judge: String },
-    FingerprintChanged { files: Vec<String> },
-    ModelChanged { of: ModelUser, models: Vec<String> },
-    HeldOutReused { track: String, uses: usize },
-    LimitNotApplied { limit: String },
-    AddressChanged { endpoint: String },
+    SplitPairs {
+        pairs: usize,
+    },
+    ToleratedVoids {
+        voids: usize,
+    },
+    JudgeReplaced {
+        judge: String,
+    },
+    FingerprintChanged {
+        files: Vec<String>,
+    },
+    ModelChanged {
+        of: ModelUser,
+        models: Vec<String>,
+    },
+    HeldOutReused {
+        track: String,
+        uses: usize,
+    },
+    LimitNotApplied {
+        limit: String,
+    },
+    AddressChanged {
+        endpoint: String,
+    },
     UnevenFailures(Uneven),
     UnevenNoAnswer(Uneven),
-    CutOff { track: String, arms: Vec<ArmCount> },
-    NothingRead { track: String, metric: String, arm: String, unread: usize, replies: usize },
-    Redacted { replies: usize },
+    CutOff {
+        track: String,
+        arms: Vec<ArmCount>,
+    },
+    NothingRead {
+        track: String,
+        metric: String,
+        arm: String,
+        unread: usize,
+        replies: usize,
+    },
+    Redacted {
+        replies: usize,
+    },
 }
 
 /// In how many of an arm's trials something happened.
@@ -43,7 +72,12 @@ impl Uneven {
     fn text(&self, what: &str) -> String {
         let Self { track, more, fewer } = self;
         let trials = count(more.trials, "trial|s");
-        format!("on `{track}`, `{}` {what} {trials}, against {} for `{}`", more.arm, count(fewer.trials, ""), fewer.arm)
+        format!(
+            "on `{track}`, `{}` {what} {trials}, against {} for `{}`",
+            more.arm,
+            count(fewer.trials, ""),
+            fewer.arm
+        )
     }
 }
 
@@ -62,8 +96,15 @@ impl Wording for RunNotice {
             | Self::ToleratedVoids { .. }
             | Self::JudgeReplaced { .. }
             | Self::FingerprintChanged { .. }
-            | Self::ModelChanged { .. } | Self::AddressChanged { .. } | Self::UnevenFailures(_) => Severity::Deviation,
-            Self::HeldOutReused { .. } | Self::LimitNotApplied { .. } | Self::UnevenNoAnswer(_) | Self::CutOff { .. } | Self::NothingRead { .. } | Self::Redacted { .. } => Severity::Warning,
+            | Self::ModelChanged { .. }
+            | Self::AddressChanged { .. }
+            | Self::UnevenFailures(_) => Severity::Deviation,
+            Self::HeldOutReused { .. }
+            | Self::LimitNotApplied { .. }
+            | Self::UnevenNoAnswer(_)
+            | Self::CutOff { .. }
+            | Self::NothingRead { .. }
+            | Self::Redacted { .. } => Severity::Warning,
         }
     }
 
@@ -103,14 +144,22 @@ impl Wording for RunNotice {
                 uneven.text("gave no answer in")
             ),
             Self::CutOff { track, arms } => {
-                let counts = arms.iter().map(|one| format!("{} for `{}`", count(one.trials, ""), one.arm));
+                let counts = arms
+                    .iter()
+                    .map(|one| format!("{} for `{}`", count(one.trials, ""), one.arm));
                 format!(
                     "on `{track}`, replies were cut off at the token limit and scored as they were: {}; \
                      the result may measure that limit, so consider raising it",
                     list(&counts.collect::<Vec<_>>(), ", ")
                 )
             }
-            Self::NothingRead { track, metric, arm, unread, replies } => format!(
+            Self::NothingRead {
+                track,
+                metric,
+                arm,
+                unread,
+                replies,
+            } => format!(
                 "the scorer of `{track}.{metric}` found nothing to read in {} of the {} replies of `{arm}`, and gave \
                  them the worst score; read a few with `bench show`, then ask for a fixed format or set `extract`",
                 count(*unread, ""),

@@ -66,7 +66,11 @@ impl Track {
             .keys()
             .enumerate()
             .map(|(index, name)| (name.as_str(), Measure::Score(index)))
-            .chain(Measure::BUILT_IN.into_iter().filter(|(name, _)| !self.metrics.contains_key(*name)))
+            .chain(
+                Measure::BUILT_IN
+                    .into_iter()
+                    .filter(|(name, _)| !self.metrics.contains_key(*name)),
+            )
     }
 
     pub fn measure(&self, name: &str) -> Option<Measure> {

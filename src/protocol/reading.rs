@@ -93,7 +93,11 @@ impl Protocol<'_> {
         if !reply.text.is_empty() || !reply.tool_calls().is_empty() || has_wanted_field {
             return None;
         }
-        Some(if reply.cut_off { NoAnswer::CutOff } else { NoAnswer::Empty })
+        Some(if reply.cut_off {
+            NoAnswer::CutOff
+        } else {
+            NoAnswer::Empty
+        })
     }
 
     /// Every metric gets its worst score, and no judge is asked.

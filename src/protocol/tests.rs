@@ -80,7 +80,10 @@ fn a_reply_settles_the_scores_that_need_no_judge() {
 fn a_conversation_goes_on_until_a_turn_has_no_answer() {
     let chat = || item(0).with(column::TURNS, json!(["Hi", "Capital of Peru?"]));
     assert_eq!(settled_by(&plan(), chat(), &Reply::from_text("Hello")), Settled::Turn);
-    assert_eq!(settled_by(&plan(), chat(), &Reply::default()), no_answer(NoAnswer::Empty));
+    assert_eq!(
+        settled_by(&plan(), chat(), &Reply::default()),
+        no_answer(NoAnswer::Empty)
+    );
 }
 
 #[test]
@@ -95,5 +98,8 @@ fn a_right_reply_past_its_token_budget_is_no_answer() {
         ..Reply::from_text("Lima")
     };
     assert_eq!(settled_by(&plan, item(0), &using(5)), answer());
-    assert_eq!(settled_by(&plan, item(0), &using(6)), no_answer(NoAnswer::OverranTokens));
+    assert_eq!(
+        settled_by(&plan, item(0), &using(6)),
+        no_answer(NoAnswer::OverranTokens)
+    );
 }

@@ -40,7 +40,10 @@ pub fn cause(group: &VoidGroup) -> [Block; 2] {
     if group.count > 0 {
         failure += &format!(", on {}", count(group.count, "trial|s"));
     }
-    [Block::Text(failure + &group.on_items() + ":"), Block::Quote(group.said.to_string())]
+    [
+        Block::Text(failure + &group.on_items() + ":"),
+        Block::Quote(group.said.to_string()),
+    ]
 }
 
 pub fn stale(summary: &Summary) -> Option<Banner> {

@@ -24,9 +24,14 @@ pub fn write(run: &Run, summary: &Summary, out: &mut dyn Write) -> io::Result<()
 
     let is_shown = |measure: &Measure| summary.status == Status::Complete || !matches!(measure, Measure::Score(_));
     for (index, (track, state)) in run.plan.tracks.iter().zip(&run.state.tracks).enumerate() {
-        let measures: Vec<_> = metrics.iter().map(|name| track.measure(name).filter(is_shown)).collect();
+        let measures: Vec<_> = metrics
+            .iter()
+            .map(|name| track.measure(name).filter(is_shown))
+            .collect();
         for item in 0..state.items().len() {
-            let mut asked = state.trials_of(index, item).filter(|trial| state.slot(*trial) != AnswerState::Unasked);
+            let mut asked = state
+                .trials_of(index, item)
+                .filter(|trial| state.slot(*trial) != AnswerState::Unasked);
             let Some(first) = asked.next() else { continue };
             let id = run.state.item_id(first).map_err(io::Error::other)?;
             for trial in [first].into_iter().chain(asked) {

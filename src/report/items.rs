@@ -145,7 +145,10 @@ impl Selection {
             AnswerState::Answered(answer) => {
                 let answered = run.state.text(answer.at)?;
                 let reply = answered.reply.unwrap_or_default();
-                answer.no_answer.iter().for_each(|why| note("no answer", &why.to_string()));
+                answer
+                    .no_answer
+                    .iter()
+                    .for_each(|why| note("no answer", &why.to_string()));
                 answered.note.iter().for_each(|seen| note("scorer", seen));
                 let calls: Vec<String> = reply
                     .tool_calls()

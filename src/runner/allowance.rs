@@ -40,7 +40,9 @@ impl Allowance {
         });
         Self {
             calls,
-            tokens: self.tokens.map(|tokens| shard.share(tokens.saturating_sub(unsharded.tokens))),
+            tokens: self
+                .tokens
+                .map(|tokens| shard.share(tokens.saturating_sub(unsharded.tokens))),
             usd: self.usd.map(|usd| (usd - unsharded.usd) / f64::from(shard.count())),
             seconds: self.seconds.map(|seconds| seconds - unsharded.seconds),
             earlier: own,

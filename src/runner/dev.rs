@@ -68,7 +68,9 @@ fn resume_or_begin(prereg: &Prereg, snapshot: &Snapshot) -> Result<Run> {
 }
 
 fn explain_what_is_not_reused(lanes: &Lanes, watcher: &mut dyn Watcher) {
-    let applications = lanes.iter().filter(|lane| lane.is_metered && !lane.endpoint.is_model_api());
+    let applications = lanes
+        .iter()
+        .filter(|lane| lane.is_metered && !lane.endpoint.is_model_api());
     let names: Vec<_> = applications.map(|lane| &lane.name).collect();
     if !names.is_empty() {
         watcher.warn(&format!(

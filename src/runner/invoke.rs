@@ -107,7 +107,9 @@ fn close(mut dispatcher: Dispatcher<'_>, changed: Option<Fingerprint>) -> Result
     };
     dispatcher.journal.append(Record::End(end))?;
     dispatcher.journal.close()?;
-    let Some(index) = &dispatcher.setup.replies else { return Ok(()) };
+    let Some(index) = &dispatcher.setup.replies else {
+        return Ok(());
+    };
     if have_files_changed {
         index.forget_run()?;
     }

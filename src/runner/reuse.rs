@@ -89,7 +89,9 @@ impl ReplyIndex {
             return Ok(None);
         }
         let query = "SELECT addresses FROM replies WHERE key = ? AND run != ?";
-        let found = self.database.query_row(query, [&key.0, &self.run], |row| row.get::<_, String>(0));
+        let found = self
+            .database
+            .query_row(query, [&key.0, &self.run], |row| row.get::<_, String>(0));
         let Some(addresses) = found.optional().map_err(|e| unusable(&self.folder, &e))? else {
             return Ok(None);
         };
@@ -102,7 +104,9 @@ impl ReplyIndex {
 
     pub fn note(&self, key: &ReuseKey, addresses: &[Address]) -> Result<()> {
         let row = [&key.0, &self.run, &json!(addresses).to_string()];
-        let inserted = self.database.execute("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)", row);
+        let inserted = self
+            .database
+            .execute("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)", row);
         inserted.map(drop).map_err(|e| unusable(&self.folder, &e))
     }
 
@@ -136,7 +140,12 @@ fn source(plan: &Plan, lane: &Lane, fingerprint: &Fingerprint) -> Option<String>
         .collect();
     variables.sort();
     let files = (!is_model).then_some(fingerprint);
-    Some(digest(&json!([settings, variables, lane.client.address_digest(), files])))
+    Some(digest(&json!([
+        settings,
+        variables,
+        lane.client.address_digest(),
+        files
+    ])))
 }
 
 fn unusable(folder: &Path, error: &dyn std::fmt::Display) -> Error {

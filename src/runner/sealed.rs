@@ -43,7 +43,9 @@ pub fn run_sealed(prereg: &Prereg, options: SealedOptions, watcher: &mut dyn Wat
         Choice::Finished(run) => {
             register_run(&mut seal, &run, shard)?;
             let name = run.name();
-            watcher.note(&format!("Run {name} is complete, so nothing was called. `--again` replicates it."));
+            watcher.note(&format!(
+                "Run {name} is complete, so nothing was called. `--again` replicates it."
+            ));
             return conclude(run, seal, lock);
         }
         Choice::Resume(run) => {
@@ -108,7 +110,8 @@ fn check_can_be_sharded(prereg: &Prereg) -> Result<()> {
         return Ok(());
     }
     let name = design.name();
-    let problem = format!("the {name} design is adaptive: it chooses each trial from the last, so it cannot be sharded");
+    let problem =
+        format!("the {name} design is adaptive: it chooses each trial from the last, so it cannot be sharded");
     Err(Diagnostic::new(problem, "run it without --shard").into())
 }
 

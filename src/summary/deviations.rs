@@ -77,7 +77,10 @@ fn changed_addresses(run: &Run) -> Vec<RunNotice> {
     for invocation in run.state.invocations.iter().filter(|one| one.start.judge.is_none()) {
         for (endpoint, address) in &invocation.start.addresses {
             if invocation.answered_by.contains(endpoint) {
-                addresses.entry((endpoint, invocation.start.shard)).or_default().insert(address);
+                addresses
+                    .entry((endpoint, invocation.start.shard))
+                    .or_default()
+                    .insert(address);
             }
         }
     }

@@ -51,10 +51,13 @@ impl Summary {
                 ),
                 None => String::new(),
             };
-            summary.next = Some(format!(
-                "{first}`bench run {}` tests the files as they are now, with every arm fresh.",
-                summary.id
-            ).into());
+            summary.next = Some(
+                format!(
+                    "{first}`bench run {}` tests the files as they are now, with every arm fresh.",
+                    summary.id
+                )
+                .into(),
+            );
             summary.switches = run.plan.switches.clone();
         }
         summary.apply(Overrides::read(&seal.root)?);

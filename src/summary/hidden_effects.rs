@@ -59,7 +59,9 @@ pub(super) fn limits_not_applied(run: &Run) -> Vec<RunNotice> {
     if limits.tool_calls.is_some() && is_unreported(Measure::ToolCalls) {
         keys.push("tool_calls");
     }
-    let notices = keys.into_iter().map(|key| RunNotice::LimitNotApplied { limit: key.to_owned() });
+    let notices = keys
+        .into_iter()
+        .map(|key| RunNotice::LimitNotApplied { limit: key.to_owned() });
     notices.collect()
 }
 

@@ -120,9 +120,14 @@ impl Summary {
     pub fn no_result(&self) -> Option<String> {
         let Some(stopped) = &self.stopped else {
             let changed = list(&self.stale, ", ");
-            return (!self.stale.is_empty()).then(|| format!("run {} is stale: changed since it finished: {changed}", self.run));
+            return (!self.stale.is_empty())
+                .then(|| format!("run {} is stale: changed since it finished: {changed}", self.run));
         };
-        let state = if self.status == Status::Void { "void" } else { "incomplete" };
+        let state = if self.status == Status::Void {
+            "void"
+        } else {
+            "incomplete"
+        };
         let mut sentence = format!("the result is {state}: {stopped}");
         for group in self.causes.iter().take(2) {
             let said = shorten(&group.said, 240);

@@ -17,7 +17,10 @@ impl Summary {
     pub fn of(run: &Run, terms: &SealContext) -> Result<Self> {
         let plan = &run.plan;
         let status = run.status(terms.tolerate_voids)?;
-        let undecided = plan.rules.iter().map(|rule| (rule.name.clone(), RuleSummary::undecided(plan, rule)));
+        let undecided = plan
+            .rules
+            .iter()
+            .map(|rule| (rule.name.clone(), RuleSummary::undecided(plan, rule)));
         let mut summary = Self {
             voids: run.voids(),
             split_pairs: deviations::split_pairs(run),
@@ -97,7 +100,9 @@ impl Summary {
                 n: run.state.tracks[index].items().len(),
                 ..TrackSummary::default()
             });
-            let judges = track.judge_endpoints().map(|name| run.plan.endpoints[name].describe(None));
+            let judges = track
+                .judge_endpoints()
+                .map(|name| run.plan.endpoints[name].describe(None));
             described.judges = judges.unique().map(Into::into).collect();
             described.held_out_uses = terms.held_out_uses.get(&track.name).copied();
             described.repeats = Some(track.repeats);
@@ -160,11 +165,7 @@ fn findings(run: &Run) -> Result<Findings> {
     let plan = &run.plan;
     let dossier = Dossier {
         id: format!("{}/{}", plan.id, run.name()),
-        system_hash: digest(&json!([
-            plan.sealed_keys_of("seat"),
-            plan.switches,
-            run.fingerprint()
-        ])),
+        system_hash: digest(&json!([plan.sealed_keys_of("seat"), plan.switches, run.fingerprint()])),
         plan_hash: run.stored.snapshot.plan_hash(),
     };
     let first_metric = plan.tracks.first().and_then(|track| track.metrics.values().next());

@@ -36,7 +36,10 @@ impl Summary {
     /// The path of the first field in which `stored` differs from this summary.
     pub(super) fn first_difference(mut self, stored: &Value, written_by: WrittenBy) -> Option<String> {
         if written_by == WrittenBy::FirstRelease {
-            let known = self.notices.iter().filter(|notice| is_among(&notice.kind(), FIRST_RELEASE_NOTICES));
+            let known = self
+                .notices
+                .iter()
+                .filter(|notice| is_among(&notice.kind(), FIRST_RELEASE_NOTICES));
             self.notices = known.cloned().collect();
         }
         let mut json = Vec::new();
@@ -68,7 +71,8 @@ fn difference(name: &str, fresh: &Value, stored: &Value, written_by: WrittenBy) 
         (Value::Object(fresh), Value::Object(stored)) => return difference_in_fields(name, fresh, stored, written_by),
         (Value::Array(fresh), Value::Array(stored)) if fresh.len() == stored.len() => {
             let mut entries = fresh.iter().zip(stored).enumerate();
-            return entries.find_map(|(index, (fresh, stored))| within(index, difference("", fresh, stored, written_by)));
+            return entries
+                .find_map(|(index, (fresh, stored))| within(index, difference("", fresh, stored, written_by)));
         }
         (Value::String(fresh), Value::String(stored)) => fresh == ANY_SENTENCE || fresh == stored,
         (Value::Number(fresh), Value::Number(stored)) => is_close(fresh.as_f64(), stored.as_f64()),
@@ -104,7 +108,9 @@ fn within(key: impl ToString, inner_path: Option<Vec<String>>) -> Option<Vec<Str
 
 /// Platforms differ in the last digits of logarithms.
 fn is_close(fresh: Option<f64>, stored: Option<f64>) -> bool {
-    fresh.zip(stored).is_some_and(|(fresh, stored)| (fresh - stored).abs() <= 1e-9 * fresh.abs().max(1e-3))
+    fresh
+        .zip(stored)
+        .is_some_and(|(fresh, stored)| (fresh - stored).abs() <= 1e-9 * fresh.abs().max(1e-3))
 }
 
 #[cfg(test)]
@@ -148,7 +154,9 @@ mod tests {
 
     #[test]
     fn a_notice_may_not_change_its_kind() {
-        let found = difference_after(WrittenBy::ThisRelease, |stored| stored["notices"][0]["kind"] = json!("cut_off"));
+        let found = difference_after(WrittenBy::ThisRelease, |stored| {
+            stored["notices"][0]["kind"] = json!("cut_off")
+        });
         assert_eq!(found.as_deref(), Some("notices.0.kind"));
     }
 }

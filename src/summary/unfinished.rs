@@ -129,7 +129,8 @@ impl Explanation {
         let go_on = how_to_go_on(run);
         if run.state.failed_canary().is_some() {
             return Ok(Self {
-                stopped: "the judge failed its canary, a test on made-up replies, so its verdicts cannot be trusted".into(),
+                stopped: "the judge failed its canary, a test on made-up replies, so its verdicts cannot be trusted"
+                    .into(),
                 next: format!("Fix the judge. Then {go_on}."),
             });
         }
@@ -198,12 +199,18 @@ fn how_to_go_on(run: &Run) -> String {
         [] if run.stored.kind == Kind::Exploratory => format!("`bench run {id} --dev`"),
         [] => format!("`bench run {id}`"),
         [only] => format!("`bench run {id} --shard {only}`"),
-        [first, others @ ..] => format!("`bench run {id} --shard {first}`, and the same for {},", list(others, ", ")),
+        [first, others @ ..] => format!(
+            "`bench run {id} --shard {first}`, and the same for {},",
+            list(others, ", ")
+        ),
     };
     match Counts::of(run).answered {
         0 => format!("{command} tries again"),
         1 => format!("{command} goes on, and does not pay again for the 1 stored reply"),
-        stored => format!("{command} goes on, and does not pay again for the {} replies", count(stored, "stored")),
+        stored => format!(
+            "{command} goes on, and does not pay again for the {} replies",
+            count(stored, "stored")
+        ),
     }
 }
 
@@ -212,7 +219,10 @@ fn and_amend(run: &Run) -> String {
     match run.stored.kind {
         Kind::Exploratory => String::new(),
         Kind::Confirmatory | Kind::Replication => {
-            format!(" and record that with `bench seal {} --amend --reason TEXT`, which keeps this run", run.plan.id)
+            format!(
+                " and record that with `bench seal {} --amend --reason TEXT`, which keeps this run",
+                run.plan.id
+            )
         }
     }
 }
@@ -224,12 +234,14 @@ fn way_past_bad_item(run: &Run) -> Result<String> {
     let mut trials = run.state.trials();
     let stuck = trials.find(|(trial, track)| track.void(*trial).is_some() && track.trouble(*trial).voids > 1);
     match stuck {
-        Some((trial, _)) if has_any_score || run.voids() <= run.plan.tracks[trial.track].trials_per_item() => Ok(format!(
-            " Item {} has failed before. If it cannot be fixed, raise `analysis.tolerate_voids`{}. \
+        Some((trial, _)) if has_any_score || run.voids() <= run.plan.tracks[trial.track].trials_per_item() => {
+            Ok(format!(
+                " Item {} has failed before. If it cannot be fixed, raise `analysis.tolerate_voids`{}. \
              The result then assumes the worst of each void.",
-            shorten(&run.state.item_id(trial)?, 80),
-            and_amend(run)
-        )),
+                shorten(&run.state.item_id(trial)?, 80),
+                and_amend(run)
+            ))
+        }
         _ => Ok(String::new()),
     }
 }

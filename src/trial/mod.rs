@@ -15,8 +15,8 @@ mod template;
 mod tool;
 
 pub use attachment::Attachment;
-pub use from_file::FromFile;
 pub use call::{CallId, Round, Trial};
+pub use from_file::FromFile;
 pub use item::{Item, stratum_key};
 pub use message::{Message, Part};
 pub use outcome::{Cause, Outcome, Void};

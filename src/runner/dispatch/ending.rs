@@ -32,7 +32,10 @@ impl Dispatcher<'_> {
             Err(failure) => failure,
         };
         if failure.void.cause == Cause::Timeout
-            && let Some(reading) = self.setup.protocol.read_timeout(ticket.call.id, self.text_of(ticket.call.id))
+            && let Some(reading) = self
+                .setup
+                .protocol
+                .read_timeout(ticket.call.id, self.text_of(ticket.call.id))
         {
             let call = self.setup.lanes[ticket.call.lane].queue.ended(ticket);
             return self.store(&call, reading, None, Source::Endpoint { seconds });
@@ -104,7 +107,9 @@ impl Dispatcher<'_> {
     }
 
     fn read(&self, id: CallId, reply: &Reply) -> std::result::Result<Reading, Void> {
-        self.setup.protocol.read(self.journal.run(), id, self.text_of(id), reply)
+        self.setup
+            .protocol
+            .read(self.journal.run(), id, self.text_of(id), reply)
     }
 
     fn text_of(&self, id: CallId) -> Option<&RoundText> {

@@ -122,7 +122,8 @@ impl<'a> Dispatcher<'a> {
 
     /// Stops a run whose budget runs out while its calls are only waiting.
     pub fn check_budget(&mut self) {
-        let is_only_waiting = self.in_flight.is_empty() && self.setup.lanes.iter().any(|lane| lane.queue.wake().is_some());
+        let is_only_waiting =
+            self.in_flight.is_empty() && self.setup.lanes.iter().any(|lane| lane.queue.wake().is_some());
         if is_only_waiting && let Some(stop) = self.setup.allowance.refusal(self.spent()) {
             self.halt(stop);
         }
@@ -155,7 +156,9 @@ impl<'a> Dispatcher<'a> {
                 return Ok(None);
             }
             if !self.take_step()? {
-                return Ok(self.wake().map(|seconds| self.began + Duration::from_secs_f64(seconds.max(0.0))));
+                return Ok(self
+                    .wake()
+                    .map(|seconds| self.began + Duration::from_secs_f64(seconds.max(0.0))));
             }
         }
         Ok(Some(Instant::now()))

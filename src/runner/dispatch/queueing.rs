@@ -138,7 +138,9 @@ impl Dispatcher<'_> {
         let Some((index, key)) = self.setup.replies.as_ref().zip(call.reuse_key.as_ref()) else {
             return Ok(None);
         };
-        let Some(mut replies) = index.find(key)? else { return Ok(None) };
+        let Some(mut replies) = index.find(key)? else {
+            return Ok(None);
+        };
         let first = replies.pop_front();
         if let CallId::Seat { trial, .. } = call.id {
             self.open_round(round).reused_turns.insert(trial.arm, replies);

@@ -143,7 +143,9 @@ impl<T> Queue<T> {
     pub fn answered(&mut self, ticket: Ticket<T>, now: f64) -> T {
         self.in_flight -= 1;
         self.throttle.answered(ticket.began);
-        let began = self.last_answer.map_or(ticket.began, |last| last.began.max(ticket.began));
+        let began = self
+            .last_answer
+            .map_or(ticket.began, |last| last.began.max(ticket.began));
         self.last_answer = Some(Answer { at: now, began });
         self.streak = None;
         self.outage = None;
@@ -176,7 +178,9 @@ impl<T> Queue<T> {
             return None;
         }
         if setback.is_rate_limit || !is_item_suspect {
-            self.streak.get_or_insert(Streak::new(ticket.item, now)).add(ticket.item);
+            self.streak
+                .get_or_insert(Streak::new(ticket.item, now))
+                .add(ticket.item);
         }
         if !is_free && !ticket.is_probe {
             ticket.retries_used += 1;
@@ -292,7 +296,8 @@ impl<T> Queue<T> {
             self.paused_until = self.paused_until.max(now + pause);
         }
         if setback.is_rate_limit && !ticket.is_always_refused() {
-            self.throttle.refused(ticket.began, now, setback.pause.unwrap_or_default());
+            self.throttle
+                .refused(ticket.began, now, setback.pause.unwrap_or_default());
         }
     }
 

@@ -40,7 +40,11 @@ fn simulate(limits: Limits, calls: usize, latency: f64, mut endpoint: impl FnMut
         if let Some(ticket) = queue.start(now) {
             let response = endpoint(now, ticket.call / 2);
             let spread = 0.8 + 0.4 * (outcome.attempts.len() as f64 * 0.618).fract();
-            let takes = if matches!(response, Response::Answer) { latency } else { REFUSAL_TIME };
+            let takes = if matches!(response, Response::Answer) {
+                latency
+            } else {
+                REFUSAL_TIME
+            };
             outcome.attempts.push((now, now + takes * spread, ticket.call));
             in_flight.push((now + takes * spread, response, ticket));
             continue;
@@ -55,7 +59,9 @@ fn simulate(limits: Limits, calls: usize, latency: f64, mut endpoint: impl FnMut
             queue.release_held();
         }
         let ends = in_flight.iter().map(|(end, ..)| *end);
-        let Some(next) = ends.chain(queue.wake()).reduce(f64::min) else { break };
+        let Some(next) = ends.chain(queue.wake()).reduce(f64::min) else {
+            break;
+        };
         now = next.max(now);
         for (_, response, ticket) in in_flight.extract_if(.., |(end, ..)| *end <= now) {
             let (is_rate_limit, pause) = match response {
@@ -154,7 +160,10 @@ fn a_run_reaches_85_percent_of_a_steady_limit() {
                 for (concurrency, latency) in [(8, 0.002), (8, 0.05), (64, 0.002), (64, 0.05), (64, 0.8)] {
                     for seconds in [15.0, 60.0] {
                         let calls = (rate * seconds) as usize;
-                        let limits = Limits { concurrency, ..DEFAULTS };
+                        let limits = Limits {
+                            concurrency,
+                            ..DEFAULTS
+                        };
                         let outcome = simulate(limits, calls, latency, make(rate, header));
                         let share = seconds / outcome.seconds;
                         let case = format!("{limiter}, {header_name}, {rate}/s, {concurrency} at once, {latency} s");
@@ -188,7 +197,13 @@ fn a_quota_for_each_minute_is_used_and_voids_nothing() {
 #[test]
 fn the_pace_comes_back_when_a_limit_is_lifted() {
     let mut limited = bucket(5.0, |_| None);
-    let endpoint = |now, item| if now < 10.0 { limited(now, item) } else { Response::Answer };
+    let endpoint = |now, item| {
+        if now < 10.0 {
+            limited(now, item)
+        } else {
+            Response::Answer
+        }
+    };
     // Eight at once could make these in 25 s.
     assert!(simulate(DEFAULTS, 2000, 0.1, endpoint).seconds < 45.0);
 }
@@ -200,7 +215,13 @@ fn slow_answers_outlast_the_retries_of_the_calls_that_were_refused_meanwhile() {
 }
 
 fn down_between(start: f64, end: f64) -> impl FnMut(f64, usize) -> Response {
-    move |now, _| if (start..end).contains(&now) { Response::Error } else { Response::Answer }
+    move |now, _| {
+        if (start..end).contains(&now) {
+            Response::Error
+        } else {
+            Response::Answer
+        }
+    }
 }
 
 #[test]
@@ -213,7 +234,11 @@ fn an_outage_is_waited_out_with_one_call_at_a_time_on_changing_items() {
         };
         let outcome = simulate(limits, 2000, 0.1, down_between(1.0, 200.0));
         assert_eq!(outcome.answered, 2000);
-        let probes: Vec<_> = outcome.attempts.iter().filter(|(start, ..)| (20.0..200.0).contains(start)).collect();
+        let probes: Vec<_> = outcome
+            .attempts
+            .iter()
+            .filter(|(start, ..)| (20.0..200.0).contains(start))
+            .collect();
         assert!(probes.len() > 35);
         for pair in probes.windows(2) {
             let ((start, end, call), (next_start, _, next_call)) = (pair[0], pair[1]);
@@ -244,10 +269,28 @@ fn items_that_always_fail_are_void_and_not_an_outage() {
     for bad_items in [&[5][..], &[49], &[5, 6], &[3, 20, 30]] {
         for concurrency in [1, 8] {
             for response in [Response::Error, Response::RateLimit(None)] {
-                let endpoint = |_, item| if bad_items.contains(&item) { response } else { Response::Answer };
-                let outcome = simulate(Limits { concurrency, ..DEFAULTS }, 100, 0.1, endpoint);
+                let endpoint = |_, item| {
+                    if bad_items.contains(&item) {
+                        response
+                    } else {
+                        Response::Answer
+                    }
+                };
+                let outcome = simulate(
+                    Limits {
+                        concurrency,
+                        ..DEFAULTS
+                    },
+                    100,
+                    0.1,
+                    endpoint,
+                );
                 assert!(bad_items.contains(&(outcome.void.unwrap() / 2)));
-                assert!(outcome.seconds < 200.0, "{bad_items:?}, {concurrency}: {}", outcome.seconds);
+                assert!(
+                    outcome.seconds < 200.0,
+                    "{bad_items:?}, {concurrency}: {}",
+                    outcome.seconds
+                );
             }
         }
     }
@@ -267,7 +310,11 @@ fn a_stated_wait_pauses_every_call() {
     let mut attempts = 0;
     let outcome = simulate(DEFAULTS, 100, 0.1, |_, _| {
         attempts += 1;
-        if attempts == 20 { Response::RateLimit(Some(30.0)) } else { Response::Answer }
+        if attempts == 20 {
+            Response::RateLimit(Some(30.0))
+        } else {
+            Response::Answer
+        }
     });
     let (_, refused_at, _) = outcome.attempts[19];
     let pause = refused_at..refused_at + 30.0;
