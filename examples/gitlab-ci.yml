@@ -14,15 +14,15 @@ variables:
     - test -x .bench/bin/bench || cargo install --locked --git "$BENCH_GIT" --rev "$BENCH_REV" --root .bench bench
     - export PATH="$CI_PROJECT_DIR/.bench/bin:$PATH"
 
-# Gates a result that is committed. A hold (exit 1) still gives flags: the live values.
+# Gives the flags of the results that are committed. It fails while a result is stale or a seal is broken.
 gate:
   extends: .bench
   rules:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   script:
     - bench verify
-    - bench gate "$PREREG" --format junit --out gate.xml || test $? -eq 1
-    - bench gate "$PREREG" --format env --out flags.env || test $? -eq 1
+    - bench gate --all --format junit --out gate.xml
+    - bench gate --all --format env --out flags.env
   artifacts:
     when: always
     paths: [flags.env]

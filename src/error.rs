@@ -7,7 +7,7 @@ use crate::diagnostic::Diagnostic;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     /// The user's input is wrong.
     #[error(transparent)]
@@ -29,7 +29,7 @@ impl Error {
     }
 
     pub fn unwritable(file: &Path, error: &io::Error) -> Self {
-        let fix = "free some space or mend the permissions, then give the same command again: what was stored is kept";
+        let fix = "free some space or fix the permissions, then give the same command again: what was stored is kept";
         Self::Unfinished(Diagnostic::new(format!("cannot write: {error}"), fix).in_file(file))
     }
 
@@ -51,12 +51,16 @@ impl Error {
     /// A stored file that was changed or lost.
     pub fn damaged(file: &Path, problem: impl AsRef<str>) -> Self {
         let id = owner(file).unwrap_or("ID");
+        let cost = match run_of(file) {
+            Some(run) => format!("gives up run {run}"),
+            None => "seals today's plan, and gives up any run of another plan".to_owned(),
+        };
         let fix =
-            format!("restore it from git or a backup, or give it up on record: bench seal {id} --amend --reason TEXT");
+            format!("restore it from git or a backup; failing that, `bench seal {id} --amend --reason TEXT` {cost}");
         Self::Broken(Diagnostic::new(problem, fix).in_file(file))
     }
 
-    /// Other advice for damage that an amendment cannot mend.
+    /// Other advice for damage that an amendment cannot repair.
     #[must_use]
     pub fn with_fix(self, fix: &str) -> Self {
         match self {
@@ -83,4 +87,10 @@ fn owner(file: &Path) -> Option<&str> {
         .file_name()?
         .to_str()?;
     Some(name.trim_end_matches(".lock.json").trim_end_matches(".runs.jsonl"))
+}
+
+/// The name of the run that a path under `results/ID/` belongs to.
+fn run_of(file: &Path) -> Option<&str> {
+    let is_run_folder = |path: &&Path| path.ancestors().nth(2).is_some_and(|top| top.ends_with("results"));
+    file.ancestors().find(is_run_folder)?.file_name()?.to_str()
 }

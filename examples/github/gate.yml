@@ -1,4 +1,4 @@
-# Gates a result that is committed. It calls no model and needs no key. See docs/ci.md.
+# Gives the flags of the results that are committed. It calls no model and needs no key. See docs/ci.md.
 name: gate
 
 on:
@@ -9,19 +9,16 @@ on:
 permissions:
   contents: read
 
-env:
-  PREREG: first
-
 jobs:
   gate:
     runs-on: ubuntu-latest
     outputs:
       SHOW_WORK: ${{ steps.flags.outputs.SHOW_WORK }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
 
       - id: cache
-        uses: actions/cache@v4
+        uses: actions/cache@v6
         with:
           path: ~/.cargo/bin/bench
           key: bench-${{ runner.os }}-${{ runner.arch }}-${{ vars.BENCH_REV }}
@@ -37,14 +34,14 @@ jobs:
       - name: Check the seals and journals
         run: bench verify
 
-      # A hold (exit 1) still gives flags: the live values. Any other failure fails the job.
+      # This fails, and gives no flags, while a result is stale or a seal is broken.
       - id: flags
         name: Resolve the flags
-        run: bench gate "$PREREG" --format github || test $? -eq 1
+        run: bench gate --all --format github
 
-      - name: Show the result
+      - name: Show where each prereg stands
         if: ${{ !cancelled() }}
-        run: bench report "$PREREG" --format markdown >> "$GITHUB_STEP_SUMMARY"
+        run: bench status
 
   deploy:
     needs: gate

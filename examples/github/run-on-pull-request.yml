@@ -21,10 +21,10 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
 
       - id: cache
-        uses: actions/cache@v4
+        uses: actions/cache@v6
         with:
           path: ~/.cargo/bin/bench
           key: bench-${{ runner.os }}-${{ runner.arch }}-${{ vars.BENCH_REV }}
@@ -38,7 +38,7 @@ jobs:
           cargo +1.95 install --locked --git "$BENCH_GIT" --rev "$BENCH_REV" bench
 
       # Running the job again resumes this commit's run, or prints it, and does not draw a second result.
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v6
         with:
           path: |
             results
@@ -51,7 +51,7 @@ jobs:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
         run: bench run "$PREREG"
 
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v6
         if: always()
         with:
           path: |
@@ -59,7 +59,7 @@ jobs:
             sealed/*.json*
           key: run-${{ github.sha }}-${{ github.run_id }}-${{ github.run_attempt }}
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: results

@@ -21,7 +21,7 @@ jobs:
         run: |
           rustup toolchain install 1.95 --profile minimal
           cargo +1.95 install --locked --git "$BENCH_GIT" --rev "$BENCH_REV" --root tool bench
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: bench
           path: tool/bin/bench
@@ -35,8 +35,8 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with:
           name: bench
           path: ${{ runner.temp }}/bin
@@ -44,7 +44,7 @@ jobs:
         run: chmod +x "$RUNNER_TEMP/bin/bench" && echo "$RUNNER_TEMP/bin" >> "$GITHUB_PATH"
 
       # "Re-run failed jobs" goes on from the replies that the earlier attempt stored.
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v6
         with:
           path: |
             results
@@ -58,14 +58,14 @@ jobs:
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
         run: bench run "$PREREG" --shard "$SHARD"
 
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v6
         if: always()
         with:
           path: |
             results
             sealed/*.json*
           key: shard-${{ github.run_id }}-${{ matrix.shard }}-${{ github.run_attempt }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: shard-${{ matrix.shard }}
@@ -78,14 +78,14 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with:
           name: bench
           path: ${{ runner.temp }}/bin
       - name: Put bench on the path
         run: chmod +x "$RUNNER_TEMP/bin/bench" && echo "$RUNNER_TEMP/bin" >> "$GITHUB_PATH"
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: shard-*
           path: ${{ runner.temp }}/shards
@@ -94,7 +94,7 @@ jobs:
         run: bench merge "$PREREG" "$RUNNER_TEMP/shards"
 
       # Unpack this in the repository and commit it, whatever the decision.
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: merged
           path: |

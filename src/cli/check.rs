@@ -1,11 +1,12 @@
+use serde_json::json;
+
 use super::{Console, Exit};
 use crate::error::{Error, Result};
-use crate::journal::{Kind, StoredPlan};
 use crate::ledger::{self, Draft, Seal};
 use crate::lint;
 use crate::notice::{HistoryNotice, Notices};
 use crate::prereg::Prereg;
-use crate::report;
+use crate::report::{self, Block};
 use crate::runner;
 use crate::seal;
 use crate::summary::Forecast;
@@ -23,7 +24,9 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<Exit> {
         let prereg = Prereg::find(&self.id)?;
-        let Prereg { root, plan, .. } = &prereg;
+        if prereg.is_closed {
+            return closed(console, &prereg);
+        }
         let mut notices = Notices::default();
         let sealed = match Seal::open(&prereg) {
             Err(Error::Broken(damage)) => {
@@ -35,20 +38,26 @@ impl Args {
             }
             sealed => sealed?,
         };
-        let Draft { snapshot, items } = match &sealed {
-            Some(seal) => Draft {
-                snapshot: seal.lock.snapshot.clone(),
-                items: seal.items()?,
-            },
+        let prereg = if sealed.is_some() {
+            prereg
+        } else {
+            prereg.for_amendment()?
+        };
+        let Prereg { root, plan, .. } = &prereg;
+        let draft = match &sealed {
+            Some(seal) => Draft::of_seal(seal)?,
             None => Draft::held_out(&prereg)?,
         };
-        seal::checked_fingerprint(&prereg)?;
-        notices.extend(lint::review(root, plan, &items)?);
-        notices.extend(ledger::prior_overlap(root, &snapshot, &items)?);
-        let last = sealed.as_ref().and_then(|seal| seal.runs().pop());
-        let run = StoredPlan::new(last.unwrap_or_default(), Kind::Confirmatory, snapshot);
-        notices.extend(ledger::used_up(&prereg, &run)?.map(HistoryNotice::HeldOutUsedUp));
-        let forecast = Forecast::of(plan, &run.snapshot, &items, notices)?;
+        let Draft { snapshot, items, .. } = &draft;
+        seal::check_globs(&prereg)?;
+        notices.extend(lint::review(root, plan, items)?);
+        notices.extend(ledger::prior_overlap(root, snapshot, items)?);
+        notices.extend(ledger::repeated_comparisons(root, snapshot, items)?);
+        notices.extend(ledger::used_up(&prereg, &draft, sealed.as_ref())?.map(HistoryNotice::HeldOutUsedUp));
+        let mut forecast = Forecast::of(plan, snapshot, items, notices)?;
+        for (name, track) in &mut forecast.tracks {
+            track.fresh = draft.fresh_before(name);
+        }
         console.result(&forecast, || report::forecast(plan, &forecast, sealed.is_some()))?;
         for notice in forecast.notices.iter() {
             console.warn(&notice.to_string());
@@ -62,4 +71,14 @@ impl Args {
         }
         Ok(Exit::Done)
     }
+}
+
+/// A closed plan will never run again, and its questions may be gone. So only its seal is checked.
+fn closed(console: &Console, prereg: &Prereg) -> Result<Exit> {
+    let id = &prereg.plan.id;
+    let mut result = json!(Notices::default());
+    result["id"] = json!(id);
+    result["closed"] = json!(Seal::require(prereg)?.lock.closed);
+    console.result(&result, || vec![Block::Text(format!("{id} is valid, and closed."))])?;
+    Ok(Exit::Done)
 }

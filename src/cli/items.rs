@@ -2,7 +2,7 @@ use std::io;
 
 use super::{Console, Exit};
 use crate::error::Result;
-use crate::ledger::{self, Draft, RunList, Seal};
+use crate::ledger::{self, Draft, Seal};
 use crate::prereg::Prereg;
 use crate::trial::Fields;
 
@@ -20,10 +20,10 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<Exit> {
         let prereg = Prereg::find(&self.id)?;
-        let Draft { snapshot, items } = if self.held_out {
+        let Draft { snapshot, items, .. } = if self.held_out {
             held_out(console, &prereg)?
         } else {
-            Draft::dev(&prereg)?
+            Draft::dev(&prereg.for_dev()?)?
         };
         console.write(None, |out| {
             for track in snapshot.tracks.keys() {
@@ -46,19 +46,11 @@ impl Args {
 
 fn held_out(console: &Console, prereg: &Prereg) -> Result<Draft> {
     let draft = match Seal::open(prereg)? {
-        Some(seal) => Draft {
-            items: seal.items()?,
-            snapshot: seal.lock.snapshot,
-        },
+        Some(seal) => Draft::of_seal(&seal)?,
         None => Draft::held_out(prereg)?,
     };
-    if draft.snapshot.tracks.values().any(|drawn| drawn.held_out_set.is_some()) {
-        let id = &prereg.plan.id;
-        ledger::record_look(
-            &mut RunList::read(&prereg.root, id)?,
-            &draft.snapshot,
-            format!("`bench items {id} --held-out` printed them"),
-        )?;
+    let how = format!("`bench items {} --held-out` printed them", prereg.plan.id);
+    if ledger::record_look(&prereg.root, &draft, how)? {
         console.note("This look at held-out items is now on record.");
     }
     Ok(draft)

@@ -2,14 +2,20 @@ use std::path::PathBuf;
 
 use super::{Console, Exit};
 use crate::error::Result;
+use crate::journal::Run;
 use crate::ledger::{self, Seal, WriteLock};
 use crate::prereg::Prereg;
+use crate::report;
+use crate::words::listed;
 
-/// Join the shards of a run
+/// Join the shards of a run, or sort out the runs of merged git branches
 ///
 /// Takes the shards found under the folders, and the root's own. Names any that are missing, and is safe to repeat.
+/// If two git branches each ran the same seal, it keeps the run that began first, and makes the other a replication.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  bench merge GH2 machine-1/results machine-2/results")]
+#[command(
+    after_help = "Examples:\n  bench merge first machine-1/results machine-2/results\n  git merge other-branch; bench merge first"
+)]
 pub struct Args {
     /// The prereg's path or id
     id: String,
@@ -23,6 +29,21 @@ impl Args {
         let prereg = Prereg::find(&self.id)?;
         let claim = WriteLock::sealed(&prereg.root, &prereg.plan.id, None)?;
         let mut seal = Seal::require(&prereg)?;
+        let separated = ledger::separate_branches(&mut seal, &claim)?;
+        for run in &separated {
+            report::store(run, Some(&seal))?;
+        }
+        if let Some((first, later)) = separated.split_first() {
+            let later = listed(later.iter().map(Run::name));
+            console.note(&format!(
+                "Several branches ran this seal. The run that began first stays `{}`, and the rest now count as \
+                 replications: {later}. Commit sealed/ and results/.",
+                first.name()
+            ));
+            if self.folders.is_empty() {
+                return console.conclude(first, Some(&seal));
+            }
+        }
         let run = ledger::merge(&prereg, &mut seal, &claim, &self.folders)?;
         console.conclude(&run, Some(&seal))
     }

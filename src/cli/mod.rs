@@ -1,6 +1,7 @@
 //! The command line: one file for each command, which parses, calls the library and prints.
 
 mod check;
+mod close;
 mod compare;
 mod completions;
 mod console;
@@ -57,6 +58,7 @@ enum Command {
     Rejudge(rejudge::Args),
     Sweep(sweep::Args),
     Gate(gate::Args),
+    Close(close::Args),
     Override(overriding::Args),
     Status(status::Args),
     Verify(verify::Args),
@@ -121,6 +123,7 @@ pub fn main() -> ExitCode {
         Command::Rejudge(args) => args.run(console),
         Command::Sweep(args) => args.run(console),
         Command::Gate(args) => args.run(console),
+        Command::Close(args) => args.run(console),
         Command::Override(args) => args.run(console),
         Command::Status(args) => args.run(console),
         Command::Verify(args) => args.run(console),

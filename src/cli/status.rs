@@ -1,10 +1,11 @@
 use super::{Console, Exit};
 use crate::error::Result;
 use crate::prereg::Root;
-use crate::report::{Block, Table};
-use crate::summary::{Flag, Overview};
+use crate::report::{Block, Table, flags_table};
+use crate::summary::{Flags, Overview, RootFlags};
+use crate::words::shorten;
 
-/// Show every prereg's state, and each switch with where its value comes from
+/// Show every prereg's state, and the one set of flags that follows
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bench status")]
 pub struct Args {}
@@ -12,7 +13,8 @@ pub struct Args {}
 impl Args {
     pub fn run(self, console: &Console) -> Result<Exit> {
         let overview = Overview::of(&Root::around_here()?);
-        console.result(&overview, || blocks(&overview)).map(|()| Exit::Done)
+        console.result(&overview, || blocks(&overview))?;
+        Ok(Exit::Done)
     }
 }
 
@@ -25,41 +27,33 @@ fn blocks(overview: &Overview) -> Vec<Block> {
             entry.id.clone(),
             entry.state.to_string(),
             entry.run.clone().unwrap_or_default(),
-            crate::words::shorten(&entry.detail, 160),
+            shorten(&entry.detail, 160),
         ]
     });
     let mut blocks = vec![Block::Table(Table::new(&["prereg", "state", "run", ""], 4, rows))];
-    let tested = |flag: &Flag| match overview.preregs.iter().find(|entry| entry.id == flag.prereg) {
-        Some(entry) if entry.live_tested_on_held_out => "on held-out items",
-        Some(entry) if entry.live_tested => "not held out",
-        _ => "no",
-    };
-    let rows = overview.switches.iter().map(|flag| {
-        vec![
-            flag.name.clone(),
-            flag.value.to_string(),
-            flag.prereg.clone(),
-            flag.source.clone(),
-            tested(flag).to_owned(),
-        ]
-    });
-    blocks.extend((!overview.switches.is_empty()).then(|| {
-        Block::Table(Table::new(
-            &["switch", "value", "by", "from", "tested as it is"],
-            5,
-            rows,
-        ))
-    }));
-    let disputed: indexmap::IndexSet<_> = overview
-        .switches
-        .windows(2)
-        .filter(|two| two[0].name == two[1].name && two[0].value != two[1].value)
-        .map(|two| &two[0].name)
-        .collect();
-    blocks.extend(disputed.into_iter().map(|name| {
-        Block::Text(format!(
-            "The preregs disagree on {name}: its value is that of the one you gate on."
-        ))
-    }));
+    match &overview.flags {
+        Flags::Given(flags) if flags.switches.is_empty() => {}
+        Flags::Given(flags) => blocks.extend([flags_table(flags), Block::Text(how_tested(overview, flags))]),
+        Flags::Withheld { problem, fix } => {
+            blocks.push(Block::Text(format!("`bench gate --all` gives no flags: {problem}.")));
+            blocks.push(Block::Text(format!("To go on, {fix}.")));
+        }
+    }
     blocks
+}
+
+fn how_tested(overview: &Overview, flags: &RootFlags) -> String {
+    let Some(tested) = &flags.tested_by else {
+        return "These flags were never tested together: no arm of a run that counts had exactly these values.".into();
+    };
+    let entry = overview.preregs.iter().find(|entry| entry.id == tested.prereg);
+    let items = if entry.is_some_and(|entry| entry.live_tested_on_held_out) {
+        "held-out items"
+    } else {
+        "items that were not held out"
+    };
+    format!(
+        "These flags were tested together, as the arm `{}` of `{}`, on {items}.",
+        tested.arm, tested.prereg
+    )
 }

@@ -163,7 +163,9 @@ impl Run {
     }
 
     fn is_started_by(&self, start: &Start, plan_hash: &str) -> bool {
-        start.experiment == plan_hash && start.run == self.stored.run && start.kind == self.stored.kind
+        let is_this_run = start.run == self.stored.run && start.kind == self.stored.kind;
+        let was_moved_here = self.stored.began_as.as_ref() == Some(&start.run);
+        start.experiment == plan_hash && (is_this_run || was_moved_here)
     }
 
     pub fn name(&self) -> &str {

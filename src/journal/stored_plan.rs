@@ -15,6 +15,9 @@ pub struct StoredPlan {
     format: u64,
     pub run: String,
     pub kind: Kind,
+    /// The name in its journals, if `merge` has since made it the replication of another branch's run of that name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) began_as: Option<String>,
     #[serde(flatten)]
     pub snapshot: Snapshot,
 }
@@ -33,7 +36,17 @@ impl StoredPlan {
             format: Stored::RunPlan.latest_format(),
             run,
             kind,
+            began_as: None,
             snapshot,
+        }
+    }
+
+    /// The plan for journals of this run that become the replication `name`.
+    #[must_use]
+    pub fn into_replication(self, name: &str) -> Self {
+        Self {
+            began_as: Some(self.run),
+            ..Self::new(name.to_owned(), Kind::Replication, self.snapshot)
         }
     }
 

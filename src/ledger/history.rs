@@ -3,8 +3,8 @@
 use super::run_list::Entry;
 use super::sealed::Seal;
 use crate::error::Result;
-use crate::journal::{Kind, Run, Status};
-use crate::seal::{changed_files, fingerprint};
+use crate::journal::{Kind, Run, Status, StoredPlan};
+use crate::seal::{Closing, changed_files, fingerprint};
 use crate::store::now;
 
 /// Where a sealed plan stands.
@@ -43,11 +43,12 @@ impl Seal {
     }
 
     pub fn all_runs(&self) -> Vec<String> {
-        self.run_list.with_stored_runs(&self.root, &self.lock.id)
+        self.run_list.with_stored_runs()
     }
 
     pub fn open_run(&self, name: &str) -> Result<Run> {
-        self.run_list.open_run(&self.results(), name)
+        let opened = self.run_list.open_run(name);
+        opened.map_err(|damage| self.run_list.explain_branches(name, damage))
     }
 
     pub fn covers(&self, run: &Run) -> bool {
@@ -56,11 +57,10 @@ impl Seal {
 
     /// Today's plan decides for its own runs, as an amendment may have changed this and nothing else.
     pub(super) fn tolerate_voids(&self, run: &Run) -> Result<usize> {
-        Ok(if self.covers(run) {
-            self.lock.snapshot.read_plan()?.analysis.tolerate_voids
-        } else {
-            run.terms().tolerate_voids
-        })
+        if self.covers(run) {
+            return Ok(self.lock.snapshot.read_plan()?.analysis.tolerate_voids);
+        }
+        Ok(run.terms().tolerate_voids)
     }
 
     pub fn is_complete(&self, run: &Run) -> Result<bool> {
@@ -95,22 +95,45 @@ impl Seal {
             } else if !matches!(history.standing, Standing::Complete(_)) {
                 // The first run on today's files stands, so changing a file and changing it back gains nothing.
                 history.open_replication = None;
-                history.standing = match is_complete {
-                    false => Standing::Unfinished(run),
-                    true if self.changed_since(&run)?.is_empty() => Standing::Complete(run),
-                    true => Standing::Stale(run),
+                let is_passed_over = self.lock.closed.is_some() && self.closing_of(&run).is_none();
+                history.standing = if !is_complete {
+                    Standing::Unfinished(run)
+                } else if is_passed_over || !self.changed_since(&run)?.is_empty() {
+                    Standing::Stale(run)
+                } else {
+                    Standing::Complete(run)
                 };
             }
         }
         Ok(history)
     }
 
-    /// The files under test that differ today from those that `run` stands for.
+    /// The closing that made this run's decision final, if one did.
+    pub fn closing_of(&self, run: &Run) -> Option<&Closing> {
+        self.lock.closed.as_ref().filter(|closing| closing.run == run.name())
+    }
+
+    /// The last confirmatory run that was completed under a ship rule, under this plan or an earlier one.
+    pub fn last_decision(&self) -> Option<String> {
+        let had_a_rule = |name: &str| match StoredPlan::read(&self.run_list.folder_of(name)) {
+            Ok(stored) => stored.snapshot.read_plan().is_ok_and(|plan| !plan.rules.is_empty()),
+            // A run that was deleted may have had one.
+            Err(_) => true,
+        };
+        let decided = self.run_list.runs().filter(|(name, kind, _)| {
+            *kind == Kind::Confirmatory && self.run_list.completed(name).is_some() && had_a_rule(name)
+        });
+        decided.last().map(|(name, ..)| name.to_owned())
+    }
+
+    /// The files under test that differ today from those that `run` stands for. A closed run no longer minds any.
     pub fn changed_since(&self, run: &Run) -> Result<Vec<String>> {
-        let today = fingerprint(&self.root, &run.plan.fingerprint)?;
-        Ok(run
-            .fingerprint()
-            .map(|then| changed_files(then, &today))
-            .unwrap_or_default())
+        match run.fingerprint() {
+            Some(then) if self.closing_of(run).is_none() => {
+                let today = fingerprint(&self.root, &run.plan.fingerprint, run.stored.snapshot.edition)?;
+                Ok(changed_files(then, &today))
+            }
+            _ => Ok(Vec::new()),
+        }
     }
 }

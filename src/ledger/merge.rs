@@ -1,25 +1,29 @@
 //! Joins the journals of shards that ran elsewhere into this root's run.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use walkdir::WalkDir;
 
-use super::held_out::check_uses;
 use super::run_folders::number;
 use super::sealed::Seal;
+use super::uses::check_uses;
 use super::write_lock::WriteLock;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::journal::{Kind, ReplayError, Run, StoredPlan, text_file_of};
 use crate::prereg::Prereg;
 use crate::seal::changed_files;
-use crate::store::write_file;
+use crate::store::copy_file;
 use crate::words::list;
 
 /// Nothing is copied until all the journals together have replayed as one run. A second merge finds them in place.
 pub fn merge(prereg: &Prereg, seal: &mut Seal, _: &WriteLock, folders: &[PathBuf]) -> Result<Run> {
+    if !folders.is_empty() {
+        prereg.check_not_closed("given more shards")?;
+    }
     seal.history()?;
     let (stored, sources) = shards_in(seal, folders)?;
     let folder = seal.results().join(&stored.run);
@@ -45,7 +49,7 @@ pub fn merge(prereg: &Prereg, seal: &mut Seal, _: &WriteLock, folders: &[PathBuf
     for journal in journals.values() {
         let target = Run::journal_folder(&folder).join(journal.file_name().unwrap_or_default());
         if *journal != target {
-            copy(journal, &target)?;
+            copy_file(journal, &target)?;
         }
     }
     for source in sources.iter().flat_map(|run| Run::journals(run)) {
@@ -74,111 +78,95 @@ fn copy_private_text(run: &Run, journal: &Path) -> Result<()> {
     let size = |file: &Path| file.metadata().map_or(0, |found| found.len());
     if run.plan.private && size(&source) > size(&target) {
         run.create_text_folder()?;
-        copy(&source, &target)?;
+        copy_file(&source, &target)?;
     }
     Ok(())
 }
 
-fn copy(source: &Path, target: &Path) -> Result<()> {
-    write_file(target, 0o666, |out| {
-        std::io::copy(&mut File::open(source)?, out).map(drop)
-    })
+/// A folder that holds some journals of a run.
+struct Part {
+    folder: PathBuf,
+    stored: StoredPlan,
 }
 
-/// The latest run found under `folders` or in the root, and every folder that holds a part of it.
+/// The latest run found under `folders`, or else in the root, and every other folder that holds a part of it.
 fn shards_in(seal: &Seal, folders: &[PathBuf]) -> Result<(StoredPlan, Vec<PathBuf>)> {
     let id = &seal.lock.id;
-    let mut found: Vec<(PathBuf, StoredPlan)> = Vec::new();
+    let mut parts = Vec::new();
     for folder in folders {
-        folder.read_dir().map_err(|error| {
-            Diagnostic::new(
-                format!("cannot read this folder: {error}"),
-                "name a shard's results folder",
-            )
-            .in_file(folder)
-        })?;
-        let before = found.len();
-        for entry in WalkDir::new(folder)
-            .max_depth(6)
-            .sort_by_file_name()
-            .into_iter()
-            .filter_entry(|entry| entry.file_type().is_dir() || entry.depth() == 0)
-        {
-            let entry = entry.map_err(|error| Diagnostic::unreadable(folder, &error.into()))?;
-            if StoredPlan::is_in(entry.path()) && Run::journal_folder(entry.path()).is_dir() {
-                let stored = StoredPlan::read(entry.path())?;
-                found.extend(
-                    (stored.snapshot.id() == id.as_str() && stored.kind != Kind::Exploratory)
-                        .then(|| (entry.into_path(), stored)),
-                );
-            }
-        }
-        // A machine's folder may also hold the older runs that it was cloned with.
-        found[before..].sort_by_key(|(_, stored)| number(&stored.run));
-        match found[before..].last() {
-            None => {
-                return Err(Diagnostic::new(
-                    format!("there is no run of `{id}` in this folder"),
-                    "name a shard's results folder",
-                )
-                .in_file(folder)
-                .into());
-            }
-            Some((path, stored)) if stored.snapshot.plan_hash() != seal.lock.snapshot.plan_hash() => {
-                return Err(another_plan(path));
-            }
-            Some(_) => {}
-        }
+        parts.extend(latest_parts_under(seal, folder)?);
     }
-    if let Some(own) = seal
-        .runs()
-        .last()
-        .filter(|_| folders.is_empty())
-        .map(|name| seal.results().join(name))
-    {
-        found.push((own.clone(), StoredPlan::read(&own)?));
+    if let (Some(name), []) = (seal.runs().last(), folders) {
+        parts.push(Part::read(seal.results().join(name))?);
     }
-    let latest = found
+    let Some(latest) = parts
         .iter()
-        .map(|(_, stored)| stored)
+        .map(|part| &part.stored)
         .max_by_key(|stored| number(&stored.run))
-        .cloned();
-    let latest = latest.ok_or_else(|| {
-        Error::unfinished(
-            format!("`{id}` has no shard to merge"),
-            format!("run them: bench run {id} --shard I/N"),
-        )
-    })?;
-    found.retain(|(_, stored)| stored.run == latest.run);
-    let own = seal.results().join(&latest.run);
-    if StoredPlan::is_in(&own) {
-        found.push((own.clone(), StoredPlan::read(&own)?));
-    }
-    if let Some((path, _)) = found
-        .iter()
-        .find(|(_, stored)| stored.kind != latest.kind || stored.snapshot.plan_hash() != seal.lock.snapshot.plan_hash())
-    {
-        return Err(another_plan(path));
-    }
-    let name = format!("{:03}", number(&latest.run));
-    if name != latest.run || seal.all_runs().contains(&name) && !seal.runs().contains(&name) {
-        return Err(Diagnostic::new(
-            format!("run {} was given up by an amendment", latest.run),
-            "run the shards again under today's seal",
-        )
-        .into());
-    }
-    let sources = found
-        .into_iter()
-        .map(|(path, _)| path)
-        .filter(|path| fs::canonicalize(path).ok() != fs::canonicalize(&own).ok());
-    // A run keeps the copy of the plan that it began with, whatever amendments have done to the budget since.
-    let stored = if StoredPlan::is_in(&own) {
-        StoredPlan::read(&own)?
-    } else {
-        StoredPlan::new(name, latest.kind, seal.lock.snapshot.clone())
+        .cloned()
+    else {
+        let fix = format!("run them: bench run {id} --shard I/N");
+        return Err(Error::unfinished(format!("`{id}` has no shard to merge"), fix));
     };
+    let name = format!("{:03}", number(&latest.run));
+    if name != latest.run || seal.lock.has_given_up(&name) {
+        let problem = format!("run {} was given up by an amendment", latest.run);
+        return Err(Diagnostic::new(problem, "run the shards again under today's seal").into());
+    }
+    parts.retain(|part| part.stored.run == name);
+
+    let own = seal.results().join(&name);
+    // A run keeps the copy of the plan that it began with, whatever amendments have done to the budget since.
+    let mut stored = StoredPlan::new(name, latest.kind, seal.lock.snapshot.clone());
+    if StoredPlan::is_in(&own) {
+        stored = StoredPlan::read(&own)?;
+        parts.push(Part::read(own.clone())?);
+    }
+    if let Some(other) = parts
+        .iter()
+        .find(|part| part.stored.kind != latest.kind || !part.is_under(seal))
+    {
+        return Err(another_plan(&other.folder));
+    }
+    let is_elsewhere = |folder: &PathBuf| fs::canonicalize(folder).ok() != fs::canonicalize(&own).ok();
+    let sources = parts.into_iter().map(|part| part.folder).filter(is_elsewhere);
     Ok((stored, sources.collect()))
+}
+
+/// The parts of the prereg's latest run under one folder, which may also hold the older runs that it was cloned with.
+fn latest_parts_under(seal: &Seal, folder: &Path) -> Result<Vec<Part>> {
+    const DEEPEST: usize = 6;
+    let id = &seal.lock.id;
+    let refuse = |problem: String| Diagnostic::new(problem, "name a shard's results folder").in_file(folder);
+    folder
+        .read_dir()
+        .map_err(|error| refuse(format!("cannot read this folder: {error}")))?;
+    let entries = WalkDir::new(folder).max_depth(DEEPEST).sort_by_file_name().into_iter();
+    let mut parts = Vec::new();
+    for entry in entries.filter_entry(|entry| entry.file_type().is_dir() || entry.depth() == 0) {
+        let entry = entry.map_err(|error| Diagnostic::unreadable(folder, &error.into()))?;
+        if StoredPlan::is_in(entry.path()) && Run::journal_folder(entry.path()).is_dir() {
+            parts.push(Part::read(entry.into_path())?);
+        }
+    }
+    parts.retain(|part| part.stored.snapshot.id() == id && part.stored.kind != Kind::Exploratory);
+    let latest = parts.into_iter().max_set_by_key(|part| number(&part.stored.run));
+    match latest.last() {
+        None => Err(refuse(format!("there is no run of `{id}` in this folder")).into()),
+        Some(part) if !part.is_under(seal) => Err(another_plan(&part.folder)),
+        Some(_) => Ok(latest),
+    }
+}
+
+impl Part {
+    fn read(folder: PathBuf) -> Result<Self> {
+        let stored = StoredPlan::read(&folder)?;
+        Ok(Self { folder, stored })
+    }
+
+    fn is_under(&self, seal: &Seal) -> bool {
+        self.stored.snapshot.plan_hash() == seal.lock.snapshot.plan_hash()
+    }
 }
 
 fn another_plan(run: &Path) -> Error {

@@ -1,26 +1,42 @@
 //! The record of a root: which plans were sealed, which runs were made under them, and which held-out items they used.
 
+mod amending;
+mod asked;
+mod branches;
+mod closing;
 mod context;
 mod draft;
-mod held_out;
 mod history;
 mod merge;
+mod overlap;
 mod overrides;
+mod record;
+mod repeats;
+mod reserved;
 mod run_folders;
 mod run_list;
 mod sealed;
 mod sealing;
 mod select_run;
+mod starts;
+mod uses;
 mod write_lock;
 
+pub use amending::Amending;
+pub use branches::separate_branches;
+pub use closing::close;
 pub use draft::Draft;
-pub use held_out::{check_uses, prior_overlap, record_look, record_overlap, used_up};
 pub use history::{History, Standing};
 pub use merge::merge;
+pub use overlap::{prior_overlap, record_look, record_overlap};
 pub use overrides::{Override, Overrides};
+pub use record::Ledger;
+pub use repeats::repeated_comparisons;
+pub use reserved::record_dev_items;
 pub use run_folders::{dev_runs, next_run_name, open_dev_run};
 pub use run_list::{Entry, RunList};
 pub use sealed::Seal;
-pub use sealing::{Amended, amend, seal};
+pub use sealing::seal;
 pub use select_run::{default_run, gating_run, named_run};
+pub use uses::{check_draft_uses, check_uses, used_up};
 pub use write_lock::WriteLock;

@@ -13,28 +13,22 @@ pub fn gating_run(prereg: &Prereg) -> Result<(Run, Seal)> {
     if prereg.plan.rules.is_empty() {
         // A rule that was removed after sealing is a broken seal, not a plan without rules.
         Seal::open(prereg)?;
-        return Err(Diagnostic::new(
-            format!("`{id}` has no ship rule to apply"),
-            if prereg.plan.design.is_paired() {
-                "add one under `ship`, or use `bench report`"
-            } else {
-                "this design has none: use `bench report`"
-            },
-        )
-        .in_file(prereg.file())
-        .into());
+        let fix = if prereg.plan.design.is_paired() {
+            "add one under `ship`, or use `bench report`"
+        } else {
+            "this design has none: use `bench report`"
+        };
+        let mistake = Diagnostic::new(format!("`{id}` has no ship rule to apply"), fix);
+        return Err(mistake.in_file(prereg.file()).into());
     }
     let seal = Seal::require(prereg)?;
-    let run = seal.history()?.standing.run();
-    Ok((
-        run.ok_or_else(|| {
-            Error::unfinished(
-                format!("`{id}` has not been run under its seal"),
-                format!("run it: bench run {id}"),
-            )
-        })?,
-        seal,
-    ))
+    match seal.history()?.standing.run() {
+        Some(run) => Ok((run, seal)),
+        None => {
+            let problem = format!("`{id}` has not been run under its seal");
+            Err(Error::unfinished(problem, format!("run it: bench run {id}")))
+        }
+    }
 }
 
 /// The run that speaks for the plan, or the latest dev run of one that has never had a sealed run.

@@ -2,8 +2,10 @@
 
 mod arms;
 mod endpoints;
+mod files;
 mod items;
 mod keys;
+mod rules;
 
 use crate::error::Result;
 use crate::notice::{Notice, Notices};
@@ -32,5 +34,9 @@ pub fn review(root: &Root, plan: &Plan, drawn: &Items) -> Result<Vec<Notice>> {
         warnings.extend(items::contradicted_by_graph(root, track, drawn)?);
     }
     warnings.extend(endpoints::unmeasurable_budget(plan));
+    warnings.extend(rules::unguarded(plan));
+    warnings.extend(files::paths_as_prompts(plan));
+    warnings.extend(files::without_fingerprint(root, plan));
+    warnings.extend(files::tracked_questions(root, plan));
     Ok(warnings.iter().cloned().collect())
 }

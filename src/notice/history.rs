@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Severity, Wording};
-use crate::words::{count, list};
+use crate::words::{count, list, listed};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -32,6 +32,34 @@ pub enum HistoryNotice {
     EarlierTries {
         id: String,
         runs: Vec<String>,
+    },
+    /// A confirmatory run began at that time in this clone, and is no longer in the root.
+    RunMissing {
+        run: String,
+        at: Timestamp,
+    },
+    RepeatedComparison {
+        track: String,
+        /// As `ID/RUN`.
+        runs: Vec<String>,
+    },
+    ClosedStale {
+        at: Timestamp,
+        reason: String,
+        changed: Vec<String>,
+    },
+    UntestedTogether {
+        switches: Vec<String>,
+    },
+    NoResultYet {
+        id: String,
+    },
+    PreregRemoved {
+        id: String,
+    },
+    DecidedWithDeviations {
+        id: String,
+        deviations: usize,
     },
     Superseded,
     LaterRunDiffers {
@@ -78,10 +106,18 @@ impl UsedUp {
 impl Wording for HistoryNotice {
     fn severity(&self) -> Severity {
         match self {
-            Self::Amended { .. } | Self::HeldOutLooked { .. } | Self::HeldOutSeen(_) | Self::HeldOutOverused(_) => {
-                Severity::Deviation
-            }
+            Self::Amended { .. }
+            | Self::HeldOutLooked { .. }
+            | Self::HeldOutSeen(_)
+            | Self::HeldOutOverused(_)
+            | Self::RunMissing { .. }
+            | Self::ClosedStale { .. } => Severity::Deviation,
             Self::HeldOutUsedUp(_)
+            | Self::RepeatedComparison { .. }
+            | Self::UntestedTogether { .. }
+            | Self::NoResultYet { .. }
+            | Self::PreregRemoved { .. }
+            | Self::DecidedWithDeviations { .. }
             | Self::SealBroken { .. }
             | Self::EarlierTries { .. }
             | Self::Superseded
@@ -122,6 +158,33 @@ impl Wording for HistoryNotice {
                 runs.len() + 1,
                 list(runs, ", "),
                 runs.last().map_or("", String::as_str)
+            ),
+            Self::RunMissing { run, at } => format!(
+                "an earlier run {run} began on {} and is missing: it was stashed, deleted or left on another branch, \
+                 so this run is a second try",
+                day(at)
+            ),
+            Self::RepeatedComparison { track, runs } => format!(
+                "the same arms were already compared on the items of `{track}` by {}, and each try is one more chance \
+                 of a lucky result",
+                list(runs, ", ")
+            ),
+            Self::ClosedStale { at, reason, changed } => format!(
+                "closed on {} (\"{reason}\"), when these had already changed since the run: {}",
+                day(at),
+                list(changed, "; ")
+            ),
+            Self::UntestedTogether { switches } => format!(
+                "the flags {} come from different preregs, and no arm has run with all of them on",
+                listed(switches)
+            ),
+            Self::NoResultYet { id } => format!("`{id}` has no result yet, so it gives only its live values"),
+            Self::PreregRemoved { id } => {
+                format!("`{id}` had a result, but its prereg is gone, so it no longer sets any flag")
+            }
+            Self::DecidedWithDeviations { id, deviations } => format!(
+                "a flag comes from `{id}`, whose run has {}; see `bench report {id}`",
+                count(*deviations, "deviation|s")
             ),
             Self::Superseded => "this run was made under an earlier plan, and no longer gates".to_owned(),
             Self::LaterRunDiffers {

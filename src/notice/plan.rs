@@ -35,6 +35,21 @@ pub enum PlanNotice {
         track: String,
         items: Vec<String>,
     },
+    UnguardedRule {
+        rule: String,
+    },
+    /// The prompt at `key` is `file://` and then `path`.
+    PathAsPrompt {
+        key: String,
+        path: String,
+    },
+    NoFingerprint {
+        endpoint: String,
+        file: String,
+    },
+    TrackedQuestions {
+        file: String,
+    },
     UnmeteredBudget {
         endpoint: String,
     },
@@ -79,6 +94,21 @@ impl Wording for PlanNotice {
                 "today's graph contradicts {} of the frozen answers of `{track}` ({}); they are scored as frozen",
                 items.len(),
                 list(items, ", ")
+            ),
+            Self::UnguardedRule { rule } => format!(
+                "luck alone can meet the rule `{rule}`, because none of its conditions allows for chance; \
+                 add one on a bound, such as `diff_lower > 0`"
+            ),
+            Self::PathAsPrompt { key, path } => format!(
+                "`{key}` would send the text `file://{path}`, and not that file's content; write `{{file: {path}}}`"
+            ),
+            Self::NoFingerprint { endpoint, file } => format!(
+                "`{endpoint}` runs {file}, which no fingerprint covers, so a result would still gate after that file \
+                 is edited; add it under `fingerprint`"
+            ),
+            Self::TrackedQuestions { file } => format!(
+                "this plan is private, but git would commit its questions in {file}; add that file to .gitignore, \
+                 and if git already has it, run `git rm --cached {file}`"
             ),
             Self::UnmeteredBudget { endpoint } => format!(
                 "`{endpoint}` reports no tokens or cost, so that budget stops the run at its first reply; \

@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 use super::plan::Plan;
 use super::sealed_values::sealed_endpoint;
 use super::snapshot::{Snapshot, digest};
+use super::track::TrackArm;
 use crate::trial::Fields;
+use crate::yaml::Node;
 
 /// One track as its plan writes it. A track that the plan does not write has an empty definition.
 #[derive(Clone, Copy)]
@@ -22,6 +24,34 @@ impl Plan {
     pub fn sealed_keys_of(&self, endpoint: &str) -> Value {
         sealed_endpoint(&self.values["endpoints"][endpoint])
     }
+
+    /// A hash of what an arm sends, and where. Its name plays no part, and nor does the file that holds a prompt.
+    pub fn arm_hash(&self, arm: &TrackArm) -> String {
+        let written = &self.values["arms"][&arm.name];
+        let sent = ["model", "params", "system", "prompt", "tools"]
+            .map(|key| written[key].get("text").unwrap_or(&written[key]));
+        digest(&json!([
+            self.sealed_keys_of(&arm.endpoint),
+            sent,
+            self.arms[&arm.name].switches
+        ]))
+    }
+
+    /// The prompts that are written in the plan itself, each with its place, such as `arms.new.system`.
+    pub fn inline_prompts(&self) -> Vec<(String, String)> {
+        const PLACES: [&[&str]; 5] = [
+            &["arms", "*", "system"],
+            &["arms", "*", "prompt"],
+            &["design", "prompt"],
+            &["tracks", "*", "suite", "score", "*", "prompt"],
+            &["tracks", "*", "score", "*", "prompt"],
+        ];
+        let tree = Node::from(&self.values);
+        let found = PLACES.into_iter().flat_map(|place| tree.matching(place));
+        found
+            .filter_map(|(keys, prompt)| Some((keys.join("."), prompt.text()?.to_owned())))
+            .collect()
+    }
 }
 
 impl Snapshot {
@@ -33,6 +63,11 @@ impl Snapshot {
     pub fn definition_of(&self, track: &str) -> TrackDefinition<'_> {
         TrackDefinition(&self.plan["tracks"][track])
     }
+
+    /// Whether `plan` asks the same source for the same held-out cohort on this track, and deals it in the same way.
+    pub fn deals_like(&self, plan: &Plan, track: &str) -> bool {
+        self.plan["design"] == plan.values["design"] && self.definition_of(track).draws_like(plan.definition_of(track))
+    }
 }
 
 impl TrackDefinition<'_> {
@@ -40,9 +75,13 @@ impl TrackDefinition<'_> {
         digest(&self.0["suite"])
     }
 
-    /// Whether both tracks ask their suite for the same held-out cohort.
-    pub fn draws_like(self, other: Self) -> bool {
-        const DECIDING: [&str; 3] = ["/n", "/seeds/held_out", "/items_from"];
+    /// A hash of the keys that say where the items are and how they are read.
+    pub fn source_hash(self) -> String {
+        digest(&self.source().into())
+    }
+
+    fn draws_like(self, other: Self) -> bool {
+        const DECIDING: [&str; 4] = ["/n", "/seeds/held_out", "/fresh", "/items_from"];
         let is_same = |key: &&str| self.0.pointer(key) == other.0.pointer(key);
         self.source() == other.source() && DECIDING.iter().all(is_same)
     }
@@ -59,10 +98,10 @@ impl TrackDefinition<'_> {
         digest(&json!([source, seed]))
     }
 
-    /// The suite without its scorers, which do not change what is drawn.
+    /// The suite without its scorers and its `dev_file`, which do not change what a seal draws.
     fn source(self) -> Fields {
         let mut suite = self.0["suite"].as_object().cloned().unwrap_or_default();
-        suite.retain(|key, _| key != "score");
+        suite.retain(|key, _| key != "score" && key != "dev_file");
         suite
     }
 }

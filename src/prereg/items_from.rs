@@ -43,5 +43,11 @@ fn inherit(track: &mut Node, name: &str, id: &str, load: LoadPlan<'_>) -> Result
             track.set(key, value.into());
         }
     }
+    // The other track may itself have `items_from`, with a `score` of its own.
+    if let Some(score) = theirs.get("score")
+        && let Some(suite) = track.get_mut("suite")
+    {
+        suite.set("score", score.into());
+    }
     Ok(())
 }

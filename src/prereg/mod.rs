@@ -15,6 +15,7 @@ mod read_track;
 mod request;
 mod root;
 mod rule;
+mod sealed_plan;
 mod sealed_values;
 mod snapshot;
 mod source;

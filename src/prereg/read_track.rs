@@ -37,6 +37,8 @@ impl Track {
             n: None,
             seeds: Seeds::default(),
             items_from: None,
+            fresh: false,
+            has_own_score: false,
             max_uses: 1,
             repeats: 1,
             arms: asked,
@@ -64,7 +66,9 @@ impl Track {
         };
         let track = Self {
             name: name.to_owned(),
-            metrics: suite.scores().0,
+            has_own_score: written.score.is_some(),
+            metrics: written.score.unwrap_or_else(|| suite.scores()).0,
+            fresh: written.fresh,
             suite: Some(suite),
             n: written.n.map(usize::from),
             seeds: written.seeds,
@@ -75,7 +79,7 @@ impl Track {
         };
         for (metric, scorer) in &track.metrics {
             let checked = track.check_metric(metric, scorer, endpoints);
-            checked.map_err(|e| in_track(e.under(["suite", "score", metric])))?;
+            checked.map_err(|e| e.under(track.keys_of_metric(metric)))?;
         }
         Ok(track)
     }
@@ -125,7 +129,41 @@ fn check_keys(written: &WrittenTrack, arms: &Arms, endpoints: &Endpoints) -> Res
         let problem = "only held-out items have their uses counted";
         return Err(Diagnostic::new(problem, "add `seeds.held_out`, or remove this").under(["max_uses"]));
     }
-    Ok(())
+    check_score_and_fresh(written)
+}
+
+fn check_score_and_fresh(track: &WrittenTrack) -> Result<(), Diagnostic> {
+    if track.score.is_some() && track.items_from.is_none() {
+        let problem = "only a track with `items_from` has a `score` of its own";
+        return Err(Diagnostic::new(problem, "move it under `suite`").under(["score"]));
+    }
+    if !track.fresh {
+        return Ok(());
+    }
+    let (problem, fix) = if track.items_from.is_some() {
+        (
+            "the items of another prereg are never fresh",
+            "remove `fresh` or `items_from`",
+        )
+    } else if track.suite.as_ref().is_some_and(|suite| suite.questions().is_none()) {
+        (
+            "`fresh` draws from a question file, and this suite makes its own items",
+            "remove it, and get new items with another `seeds.held_out`",
+        )
+    } else if track.seeds.held_out.is_none() {
+        (
+            "`fresh` draws held-out items, and this track holds none out",
+            "add `seeds: {held_out: 1}`",
+        )
+    } else if track.n.is_none() {
+        (
+            "`fresh` needs to know how many items to draw",
+            "add `n`, such as `n: 100`",
+        )
+    } else {
+        return Ok(());
+    };
+    Err(Diagnostic::new(problem, fix).under(["fresh"]))
 }
 
 fn check_listed_arms(listed: &[String], arms: &Arms) -> Result<(), Diagnostic> {

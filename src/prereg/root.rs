@@ -1,6 +1,9 @@
 //! A project's folder, and the preregs in it.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use itertools::Itertools;
 
 use super::document::{is_yaml, read_document};
 use crate::diagnostic::Diagnostic;
@@ -8,9 +11,20 @@ use crate::yaml::Node;
 
 /// The folder above `prereg/`, or else a prereg's own folder. Every path in a plan is relative to it.
 #[derive(Clone, Debug)]
-pub struct Root(PathBuf);
+pub struct Root {
+    path: PathBuf,
+    /// Listed once, since it takes reading every prereg, and each of hundreds may name another in `items_from`.
+    preregs: Arc<OnceLock<Vec<(String, PathBuf)>>>,
+}
 
 impl Root {
+    fn at(path: PathBuf) -> Self {
+        Self {
+            path,
+            preregs: Arc::default(),
+        }
+    }
+
     pub(super) fn of(prereg: &Path) -> Result<Self, Diagnostic> {
         let parent = prereg
             .parent()
@@ -22,7 +36,7 @@ impl Root {
         if folder.ends_with("prereg") {
             folder.pop();
         }
-        Ok(Self(folder))
+        Ok(Self::at(folder))
     }
 
     /// The nearest project at or above the working folder, or else that folder.
@@ -31,15 +45,15 @@ impl Root {
         let project = here
             .ancestors()
             .find(|folder| folder.join("prereg").is_dir() || folder.join("sealed").is_dir());
-        Ok(Self(project.unwrap_or(&here).to_owned()))
+        Ok(Self::at(project.unwrap_or(&here).to_owned()))
     }
 
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.path
     }
 
     pub fn sealed(&self) -> PathBuf {
-        self.0.join("sealed")
+        self.path.join("sealed")
     }
 
     pub fn seal_file(&self, id: &str) -> PathBuf {
@@ -47,7 +61,7 @@ impl Root {
     }
 
     pub fn results(&self) -> PathBuf {
-        self.0.join("results")
+        self.path.join("results")
     }
 
     pub fn ids_with_results(&self) -> Vec<String> {
@@ -69,15 +83,19 @@ impl Root {
     }
 
     /// Each prereg's id and file: all the YAML files in `prereg/`, and those in the root that look like one.
-    pub fn preregs(&self) -> Vec<(String, PathBuf)> {
+    pub fn preregs(&self) -> &[(String, PathBuf)] {
+        self.preregs.get_or_init(|| self.find_preregs())
+    }
+
+    fn find_preregs(&self) -> Vec<(String, PathBuf)> {
         let mut found = Vec::new();
-        for file in yaml_files(&self.0.join("prereg")) {
+        for file in yaml_files(&self.path.join("prereg")) {
             // One whose id cannot be read goes by its file's name, so that a command can report its mistake.
             let written_id = read_document(&file).ok().and_then(|document| id_in(&document.root));
             let file_name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
             found.push((written_id.unwrap_or(file_name), file));
         }
-        for file in yaml_files(&self.0) {
+        for file in yaml_files(&self.path) {
             if let Ok(document) = read_document(&file)
                 && looks_like_a_prereg(&document.root)
                 && let Some(id) = id_in(&document.root)
@@ -86,6 +104,24 @@ impl Root {
             }
         }
         found
+    }
+
+    /// Those of these paths that lead to a file inside the root, each once and written from the root.
+    pub fn files_among(&self, paths: Vec<PathBuf>) -> Vec<PathBuf> {
+        let from_root = |path: PathBuf| {
+            let file = self.path.join(path);
+            // An interpreter in a virtual environment is a link to a file outside.
+            let target = file.canonicalize().ok().filter(|target| target.is_file())?;
+            let target = target.strip_prefix(&self.path).ok()?;
+            let as_written = file.strip_prefix(&self.path).unwrap_or(target);
+            let climbs = as_written.components().contains(&Component::ParentDir);
+            Some(
+                if climbs { target } else { as_written }
+                    .components()
+                    .collect::<PathBuf>(),
+            )
+        };
+        paths.into_iter().filter_map(from_root).unique().collect()
     }
 
     /// The file of the prereg with this id.
@@ -99,7 +135,7 @@ impl Root {
                 Err(Diagnostic::new(problem, "give each prereg its own `id`").in_file(second))
             }
             (None, _) if all.is_empty() => Err(Diagnostic::new(
-                format!("there is no file `{id}`, and no prereg in {}", self.0.display()),
+                format!("there is no file `{id}`, and no prereg in {}", self.path.display()),
                 "give a prereg's path, or start a project with `bench init`",
             )),
             (None, _) => Err(Diagnostic::unknown("prereg", id, all.iter().map(|(id, _)| id))),
@@ -142,7 +178,7 @@ mod tests {
             fs::write(folder.path().join(file), text).unwrap();
         }
         let root = Root::of(&folder.path().join("prereg/a.YML")).unwrap();
-        let ids: Vec<String> = root.preregs().into_iter().map(|(id, _)| id).collect();
+        let ids: Vec<&String> = root.preregs().iter().map(|(id, _)| id).collect();
         assert_eq!(ids, ["named", "broken", "loose"]);
         assert_eq!(root.prereg("named").unwrap(), root.path().join("prereg/a.YML"));
         assert_eq!(root.prereg("nmaed").unwrap_err().fix(), "did you mean `named`?");

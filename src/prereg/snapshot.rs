@@ -54,13 +54,19 @@ pub struct Drawn {
     pub items: String,
     /// The hash of the suite's definition.
     pub suite: String,
-    /// The hashes of the question file and the pool, by path.
+    /// The hashes of the pool and the scoring programs, by path. The first edition has the question file for the latter.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub files: BTreeMap<String, String>,
     /// The labels of a `choice` scorer that lists none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub choices: Vec<String>,
-    /// For held-out items, a hash of their source and seed, under which their uses are counted.
+    /// Their digests, which a private plan has in their place.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub choice_digests: Vec<String>,
+    /// The digest of the items' identities, which a seal keeps in its run list.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub identities: Option<String>,
+    /// For held-out items, a hash of their source and seed. The first edition counts their uses under it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub held_out_set: Option<String>,
 }

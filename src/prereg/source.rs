@@ -7,6 +7,9 @@ use super::document::{is_yaml, read_document};
 use super::items_from;
 use super::plan::Plan;
 use super::root::Root;
+use super::sealed_plan::SealedPlan;
+use super::sealed_values::changes;
+use super::snapshot::Snapshot;
 use super::text_files::{self, Texts};
 use crate::diagnostic::Diagnostic;
 use crate::yaml::{Document, Node};
@@ -19,6 +22,8 @@ pub struct Prereg {
     pub plan: Plan,
     /// Included files, such as prompts, that were edited after sealing. `plan` has their sealed text.
     pub edited_texts: Vec<String>,
+    /// Whether its seal says that its decision is final. It then takes nothing from any other file.
+    pub is_closed: bool,
     files: Files,
 }
 
@@ -40,27 +45,31 @@ impl Prereg {
         if from_root.is_file() {
             return Self::load(&from_root);
         }
-        Self::load(&root.prereg(path_or_id)?)
+        Self::load_in(&root, &root.prereg(path_or_id)?)
     }
 
     /// Reads a prereg. If it is sealed, the files that it includes have their sealed text.
     pub fn load(file: &Path) -> Result<Self, Diagnostic> {
-        Self::load_in_chain(file, Texts::Sealed, 0)
+        Self::load_in(&Root::of(file)?, file)
+    }
+
+    /// The same for a prereg of a root that is at hand.
+    pub fn load_in(root: &Root, file: &Path) -> Result<Self, Diagnostic> {
+        Self::load_in_chain(root, file, Texts::Sealed, 0)
     }
 
     /// The prereg with today's text of the files that it includes, except those that were sealed from git.
     pub fn for_amendment(&self) -> Result<Self, Diagnostic> {
-        Self::load_in_chain(self.file(), Texts::ForAmendment, 0)
+        Self::load_in_chain(&self.root, self.file(), Texts::ForAmendment, 0)
     }
 
     /// The prereg with today's text of all the files that it includes.
     pub fn for_dev(&self) -> Result<Self, Diagnostic> {
-        Self::load_in_chain(self.file(), Texts::ForDevRun, 0)
+        Self::load_in_chain(&self.root, self.file(), Texts::ForDevRun, 0)
     }
 
     /// `depth` counts the preregs whose `items_from` led here.
-    fn load_in_chain(file: &Path, texts: Texts, depth: usize) -> Result<Self, Diagnostic> {
-        let root = Root::of(file)?;
+    fn load_in_chain(root: &Root, file: &Path, texts: Texts, depth: usize) -> Result<Self, Diagnostic> {
         let mut files = Files {
             main: read_document(file)?,
             suites: HashMap::new(),
@@ -70,13 +79,23 @@ impl Prereg {
                 let fix = "name a prereg that has its own `suite`";
                 return Err(Diagnostic::new("`items_from` leads in a circle", fix));
             }
-            let source = Self::load_in_chain(&root.prereg(id)?, Texts::Sealed, depth + 1)?;
+            let source = Self::load_in_chain(root, &root.prereg(id)?, Texts::Sealed, depth + 1)?;
             Ok(source.plan)
         };
+        let sealed = SealedPlan::of(&files.main.root, root);
+        let is_closed = sealed.is_closed();
         let mut read = || -> Result<_, Diagnostic> {
-            let mut tree = files.with_suites_inline(&root)?;
-            let edited_texts = text_files::fill_in(&mut tree, &root, texts)?;
-            items_from::fill_in(&mut tree, &load_source)?;
+            let mut tree = if is_closed {
+                files.main.root.clone()
+            } else {
+                files.with_suites_inline(root)?
+            };
+            let edited_texts = text_files::fill_in(&mut tree, root, &sealed.plan, texts)?;
+            if is_closed {
+                sealed.fill_in_tracks(&mut tree);
+            } else {
+                items_from::fill_in(&mut tree, &load_source)?;
+            }
             check_switch_spellings(&tree)?;
             let plan = Plan::read(&tree)?;
             plan.check_arm_names()?;
@@ -84,11 +103,30 @@ impl Prereg {
         };
         let (plan, edited_texts) = read().map_err(|e| files.locate(e))?;
         Ok(Self {
-            root,
+            root: root.clone(),
             plan,
             edited_texts,
+            is_closed,
             files,
         })
+    }
+
+    /// Refuses a closed prereg. `done` completes "it cannot be", as in "amended".
+    pub fn check_not_closed(&self, done: &str) -> Result<(), Diagnostic> {
+        if !self.is_closed {
+            return Ok(());
+        }
+        let problem = format!("`{}` is closed, so it cannot be {done}", self.plan.id);
+        Err(Diagnostic::new(problem, "copy the prereg, and give the copy a new `id`").in_file(self.file()))
+    }
+
+    /// How the prereg's own file differs from a sealed plan, leaving aside the suites' files that it names.
+    pub fn own_changes_since(&self, sealed: &Snapshot) -> Vec<String> {
+        let mut values = self.plan.values.clone();
+        for track in self.files.suites.keys() {
+            values["tracks"][track]["suite"] = sealed.plan["tracks"][track]["suite"].clone();
+        }
+        changes(&sealed.plan, &values)
     }
 
     /// Reads a YAML file of configuration.

@@ -25,14 +25,14 @@ pub(super) enum Texts {
 }
 
 /// Gives each `{file: PATH}` in `plan` its text. Returns the files that differ today from the sealed text it got.
-pub(super) fn fill_in(plan: &mut Node, root: &Root, texts: Texts) -> Result<Vec<String>, Diagnostic> {
+pub(super) fn fill_in(plan: &mut Node, root: &Root, sealed: &Value, texts: Texts) -> Result<Vec<String>, Diagnostic> {
     let all = Included::all_in(plan)?;
     if all.is_empty() {
         return Ok(Vec::new());
     }
     let sealed_plan = match texts {
-        Texts::Sealed | Texts::ForAmendment => sealed_plan(plan, root).unwrap_or_default(),
-        Texts::ForDevRun => Value::Null,
+        Texts::Sealed | Texts::ForAmendment => sealed,
+        Texts::ForDevRun => &Value::Null,
     };
     let mut edited = Vec::new();
     for mut included in all {
@@ -41,7 +41,7 @@ pub(super) fn fill_in(plan: &mut Node, root: &Root, texts: Texts) -> Result<Vec<
         if included.from.text.is_some() {
             return Err(Diagnostic::unknown("key", "text", ["file", "at", "raw"]).under(&keys));
         }
-        let text = match (&included.from.at, included.text_in(&sealed_plan)) {
+        let text = match (&included.from.at, included.text_in(sealed_plan)) {
             (Some(revision), None) => from_git(root, &file, revision),
             (None, None) => from_disk(root, &file),
             (Some(_), Some(sealed)) => Ok(sealed),
@@ -59,14 +59,6 @@ pub(super) fn fill_in(plan: &mut Node, root: &Root, texts: Texts) -> Result<Vec<
         plan.replace_at(&keys, Node::from(&json!(included.from)));
     }
     Ok(edited)
-}
-
-/// The plan in the prereg's seal, if there is one. Whoever uses the seal checks that it is intact.
-fn sealed_plan(plan: &Node, root: &Root) -> Option<Value> {
-    let id = plan.get("id")?.text()?;
-    let bytes = std::fs::read(root.seal_file(id)).ok()?;
-    let mut seal: Value = serde_json::from_slice(&bytes).ok()?;
-    seal.get_mut("plan").map(Value::take)
 }
 
 fn from_disk(root: &Root, file: &str) -> Result<String, Diagnostic> {

@@ -6,7 +6,7 @@ use super::measure::Measure;
 use super::written::Seeds;
 use crate::score::{Scale, Scorer};
 use crate::setting::Price;
-use crate::suite::{Cohort, Suite};
+use crate::suite::{Cohort, Questions, Suite};
 
 /// The columns of `items.csv` before and after its metrics, whose names no metric may take.
 pub const FIXED_COLUMNS: [&[&str]; 2] = [&["track", "item", "arm", "repeat"], &["reply", "void", "note"]];
@@ -19,10 +19,13 @@ pub struct Track {
     pub n: Option<usize>,
     pub(super) seeds: Seeds,
     pub items_from: Option<String>,
+    pub fresh: bool,
     pub max_uses: usize,
     pub repeats: usize,
     pub arms: Vec<TrackArm>,
     pub metrics: IndexMap<String, Scorer>,
+    /// Whether the metrics are written beside `items_from`, and not in the suite.
+    pub(super) has_own_score: bool,
 }
 
 /// An arm with the endpoint and the price that it has on one track.
@@ -34,6 +37,19 @@ pub struct TrackArm {
 }
 
 impl Track {
+    /// The keys under which a metric is written.
+    pub fn keys_of_metric<'a>(&'a self, metric: &'a str) -> Vec<&'a str> {
+        if self.has_own_score {
+            vec!["tracks", &self.name, "score", metric]
+        } else {
+            vec!["tracks", &self.name, "suite", "score", metric]
+        }
+    }
+
+    pub fn questions(&self) -> Option<&Questions> {
+        self.suite.as_ref()?.questions()
+    }
+
     pub fn arm(&self, name: &str) -> Option<usize> {
         self.arms.iter().position(|arm| arm.name == name)
     }

@@ -10,6 +10,7 @@ use super::Condition;
 use super::looks::LookCount;
 use crate::design::{Arm, Design};
 use crate::endpoint::Endpoint;
+use crate::score::Scores;
 use crate::setting::{Amount, TimeSpan};
 use crate::stats::Level;
 use crate::suite::Suite;
@@ -71,7 +72,12 @@ pub struct WrittenTrack {
     pub seeds: Seeds,
     /// Another prereg's id. Takes the frozen items and scorers of its track of this name, in place of `suite`, `n` and `seeds`.
     pub items_from: Option<String>,
-    /// How many complete confirmatory runs, across the root, the held-out items may give; 1 unless given.
+    /// With `items_from`, the scorers to use in place of the other prereg's.
+    pub score: Option<Scores>,
+    /// Draws the held-out questions only from those that no run or seal in the root has asked or held out.
+    #[serde(default)]
+    pub fresh: bool,
+    /// How many complete confirmatory runs, across the root, each held-out item may be used by; 1 unless given.
     pub max_uses: Option<NonZeroU32>,
     /// How many times each arm is asked each item; 1 unless given.
     pub repeats: Option<NonZeroU32>,

@@ -62,6 +62,11 @@ impl<'a> Protocol<'a> {
         })
     }
 
+    /// Gives a track its default `choices`. A private plan keeps them with its items, and not in the run's plan.
+    pub fn set_choices(&mut self, track: usize, choices: Vec<String>) {
+        self.contexts[track].choices = choices;
+    }
+
     /// The calls that test a track's judges on `item`. They must all pass before anything else is asked.
     pub fn canaries(&mut self, track: usize, item: &Item) -> Result<Vec<(CallId, Request)>> {
         let mut calls = Vec::new();

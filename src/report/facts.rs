@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::page::{Block, Section};
 use crate::analysis::Unit;
 use crate::prereg::Plan;
-use crate::summary::{Cost, Origin, Summary};
+use crate::summary::{Cost, Summary};
 use crate::words::count;
 
 /// A seal is named by the start of its hash, as git names a commit.
@@ -106,9 +106,9 @@ fn endpoints(summary: &Summary) -> Vec<Fact> {
 fn flags(summary: &Summary) -> String {
     let mut flags = Vec::new();
     for (name, value) in &summary.switches {
-        flags.push(match summary.origin(name) {
-            Origin::Override(reason) => format!("{name}={value} (an override: {reason})"),
-            Origin::Live | Origin::Rule(_) => format!("{name}={value}"),
+        flags.push(match summary.overrides.get(name) {
+            Some(set) => format!("{name}={value} (an override: {})", set.reason),
+            None => format!("{name}={value}"),
         });
     }
     let flags = flags.join(", ");

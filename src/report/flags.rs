@@ -2,7 +2,20 @@
 
 use serde_json::{Value, json};
 
+use super::page::{Block, Table};
+use crate::summary::RootFlags;
 use crate::trial::{Switch, Switches};
+
+/// The flags of a whole root, for people.
+pub fn flags_table(flags: &RootFlags) -> Block {
+    let row =
+        |(name, value): (&String, &Switch)| vec![name.clone(), value.to_string(), flags.sources[name].to_string()];
+    Block::Table(Table::new(
+        &["flag", "value", "from"],
+        3,
+        flags.switches.iter().map(row),
+    ))
+}
 
 /// `NAME=VALUE` lines that a shell can source.
 pub fn env(switches: &Switches) -> String {

@@ -36,6 +36,11 @@ fn facts(plan: &Plan, forecast: &Forecast) -> Vec<(String, String)> {
     let mut facts = Vec::new();
     for (name, track) in &forecast.tracks {
         facts.push((format!("track {name}"), size(track)));
+        if let Some(fresh) = track.fresh {
+            let left = count(fresh.saturating_sub(track.n), "");
+            let words = format!("{} now, and {left} after this draw", count(fresh, "fresh item|s"));
+            facts.push(("  remaining".to_owned(), words));
+        }
         if track.compares_rates {
             facts.push(("  can detect".to_owned(), detectable(track)));
         }

@@ -23,8 +23,14 @@ enum Outcome {
     Undecided,
 }
 
-/// `result` is the summary that gates, or why there is none. Then every case is an error, since a bare case passes.
-pub fn junit(plan: &Plan, result: Result<&Summary, &str>) -> String {
+/// A test suite for each plan. Its result is the summary that gates, or why there is none.
+pub fn junit(results: &[(&Plan, Result<&Summary, String>)]) -> String {
+    let suites: String = results.iter().map(|(plan, result)| suite(plan, result)).collect();
+    format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n{suites}</testsuites>\n")
+}
+
+/// Without a summary every case is an error, since a bare case passes.
+fn suite(plan: &Plan, result: &Result<&Summary, String>) -> String {
     let cases: Vec<Case<'_>> = plan
         .rules
         .iter()
@@ -34,8 +40,7 @@ pub fn junit(plan: &Plan, result: Result<&Summary, &str>) -> String {
         })
         .collect();
     let count = |outcome| cases.iter().filter(|case| case.outcome == outcome).count();
-    let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n");
-    xml += &format!(
+    let mut xml = format!(
         "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"0\">\n",
         escape(&plan.id),
         cases.len(),
@@ -45,7 +50,7 @@ pub fn junit(plan: &Plan, result: Result<&Summary, &str>) -> String {
     for case in &cases {
         xml += &format!("    {case}\n");
     }
-    xml + "  </testsuite>\n</testsuites>\n"
+    xml + "  </testsuite>\n"
 }
 
 fn class(plan: &Plan, rule: &Rule) -> String {

@@ -23,7 +23,7 @@ mod text;
 
 use std::io::{self, Write};
 
-pub use flags::{env, flagd, github, is_shell_name};
+pub use flags::{env, flagd, flags_table, github, is_shell_name};
 pub use forecast::forecast;
 pub use junit::junit;
 pub use outlook::{chance, outlook, points};

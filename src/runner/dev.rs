@@ -18,6 +18,8 @@ pub struct DevOptions {
 }
 
 pub fn run_dev(prereg: &Prereg, options: &DevOptions, watcher: &mut dyn Watcher) -> Result<Ran> {
+    prereg.check_not_closed("run again")?;
+    let prereg = &prereg.for_dev()?;
     let Prereg { root, plan, .. } = prereg;
     let draft = Draft::dev(prereg)?;
     let lanes = connect(prereg, plan, options.mode)?;
@@ -28,6 +30,7 @@ pub fn run_dev(prereg: &Prereg, options: &DevOptions, watcher: &mut dyn Watcher)
         ..SealContext::default()
     };
     let mut run = resume_or_begin(prereg, &draft.snapshot)?;
+    ledger::record_dev_items(root, &run, &draft.items)?;
     show_warnings(&terms, watcher);
     if options.reuse && plan.fingerprint.is_empty() {
         explain_what_is_not_reused(&lanes, watcher);

@@ -51,18 +51,25 @@ pub fn invoke(run: &mut Run, mut job: Job<'_>, watcher: &mut dyn Watcher) -> Res
         Mode::JudgeOnly => &[][..],
         Mode::AskAndJudge | Mode::AskOnly => &plan.fingerprint,
     };
-    let take_fingerprint = || fingerprint(job.root, watched);
+    let edition = run.stored.snapshot.edition;
+    let take_fingerprint = || fingerprint(job.root, watched, edition);
     let before = take_fingerprint()?;
     let start = job.start(run, before.clone());
     let replies = match job.keeping {
         Keeping::Dev { reuse } => Some(ReplyIndex::open(run, job.lanes.iter(), &before, reuse)?),
         Keeping::Sealed(_) | Keeping::Nothing => None,
     };
+    let mut protocol = Protocol::new(job.root.path(), &plan, run, job.mode)?;
+    if let Some(items) = job.items {
+        for (track, (name, drawn)) in run.stored.snapshot.tracks.iter().enumerate() {
+            protocol.set_choices(track, items.choices(name, drawn)?);
+        }
+    }
     let setup = Setup {
         plan: &plan,
         mode: job.mode,
         tolerate_voids: job.terms.tolerate_voids,
-        protocol: Protocol::new(job.root.path(), &plan, run, job.mode)?,
+        protocol,
         feed: Feed::new(job.items, job.shard, job.mode),
         lanes: job.lanes,
         allowance: Allowance::new(&job.budget, &run.state, job.shard),

@@ -24,7 +24,7 @@ pub fn preflight(prereg: &Prereg) -> Result<()> {
 
 /// `plan` is the one that will run. Today's prereg gives only the endpoints, for the keys that are not sealed.
 pub(super) fn connect(prereg: &Prereg, plan: &Plan, mode: Mode) -> Result<Lanes> {
-    seal::checked_fingerprint(prereg)?;
+    seal::check_globs(prereg)?;
     let lanes = Lanes::connect(&prereg.root, plan, &prereg.plan.endpoints, mode);
     Ok(lanes.map_err(|mistake| prereg.locate(mistake))?)
 }

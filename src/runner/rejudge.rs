@@ -74,7 +74,10 @@ impl Rejudging<'_> {
             judged(run, seal.as_deref(), lacking)
         };
         let _sealed_lock = WriteLock::sealed(root, id, None)?;
-        if let Some(mut seal) = Seal::read(root, id)? {
+        // A closed decision is final, so not even its tolerated voids are judged.
+        if let Some(mut seal) = Seal::read(root, id)?
+            && seal.lock.closed.is_none()
+        {
             for name in seal.runs().iter().rev() {
                 repair(seal.open_run(name)?, Some(&mut seal), watcher)?;
             }

@@ -30,6 +30,7 @@ enum Choice {
 pub fn run_sealed(prereg: &Prereg, options: SealedOptions, watcher: &mut dyn Watcher) -> Result<Ran> {
     let Prereg { root, plan, .. } = prereg;
     let SealedOptions { mode, again, shard } = options;
+    prereg.check_not_closed("run again")?;
     if shard.is_some() {
         check_can_be_sharded(prereg)?;
     }
@@ -64,17 +65,26 @@ pub fn run_sealed(prereg: &Prereg, options: SealedOptions, watcher: &mut dyn Wat
     for overlap in ledger::record_overlap(&mut seal, &items)? {
         watcher.warn(&Notice::from(overlap).to_string());
     }
+    let mut missing_runs = Vec::new();
     let mut run = match resumed {
         Some(run) => {
             warn_of_changed_files(&seal, &run, watcher)?;
             run
         }
-        None => Run::create(&seal.results(), stored)?,
+        None => {
+            let run = Run::create(&seal.results(), stored)?;
+            missing_runs = seal.note_start(&run, shard);
+            run
+        }
     };
     register_run(&mut seal, &run, shard)?;
     drop(startup);
 
-    let terms = terms(&seal, &run, &items)?;
+    let mut terms = terms(&seal, &run, &items)?;
+    for notice in missing_runs {
+        watcher.warn(&notice.to_string());
+        terms.notices.push(notice);
+    }
     show_warnings(&terms, watcher);
     let job = Job {
         root,
@@ -127,9 +137,7 @@ fn seal_first(prereg: &Prereg, options: SealedOptions, lock: &WriteLock, watcher
     }
     let draft = Draft::held_out(prereg)?;
     connect(prereg, &prereg.plan, options.mode)?;
-    let name = ledger::next_run_name(&[], Kind::Confirmatory);
-    let first_run = StoredPlan::new(name, Kind::Confirmatory, draft.snapshot.clone());
-    ledger::check_uses(prereg, &first_run)?;
+    ledger::check_draft_uses(prereg, &draft)?;
     let seal = ledger::seal(prereg, lock, &draft)?;
     watcher.note(&format!("Sealed {id} as {}.", seal.short_hash()));
     Ok(seal)
@@ -164,7 +172,7 @@ fn terms(seal: &Seal, run: &Run, items: &Items) -> Result<SealContext> {
     let terms = seal.terms(run)?;
     let mut notices: Vec<Notice> = terms.with_severity(Severity::Deviation).cloned().collect();
     notices.extend(lint::review(&seal.root, &run.plan, items)?);
-    notices.extend(seal.earlier_tries(run));
+    notices.extend(seal.earlier_tries(run, items)?);
     Ok(SealContext { notices, ..terms })
 }
 
@@ -192,7 +200,7 @@ fn register_run(seal: &mut Seal, run: &Run, shard: Option<Shard>) -> Result<()> 
 /// Shards of different counts could ask one trial twice, and shards on different files test different systems.
 fn check_siblings(prereg: &Prereg, run: &Run, shard: Option<Shard>) -> Result<()> {
     let Some(own) = shard else { return Ok(()) };
-    let today = seal::fingerprint(&prereg.root, &run.plan.fingerprint)?;
+    let today = seal::fingerprint(&prereg.root, &run.plan.fingerprint, run.stored.snapshot.edition)?;
     for other in run.state.shards().into_iter().filter(|other| *other != own) {
         if other.count() != own.count() {
             let problem = format!("run {} was started as {} shards", run.name(), other.count());

@@ -1,72 +1,183 @@
-//! Draws one track's items into a folder, and hashes them together with the files that the seal covers.
+//! Draws one track's items into a folder, and describes them for a seal.
 
-use std::collections::{BTreeMap, HashSet};
 use std::fs::File;
 use std::io::{BufWriter, Write};
-use std::path::Path;
 
 use indexmap::IndexSet;
 use sha2::{Digest, Sha256};
 
+use super::covered_files::covered_files;
+use super::identity::{Identities, Shown};
 use super::item_checks::{check_canaries, check_item, check_strata};
-use super::items::Items;
+use super::items::{Items, choice_digest};
+use super::rows::FrozenRows;
+use super::source::Source;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
-use crate::prereg::{Drawn, Plan, Root, Track};
+use crate::prereg::{Drawn, Edition, Plan, Root, Track};
 use crate::score::{Scorer, ScoringContext};
-use crate::store::digest_file;
 use crate::suite::{Needs, Sink};
 use crate::trial::Item;
+use crate::trial::column::{ANSWER, QUESTION};
 
 /// One track that is about to be drawn.
 pub struct Drawing<'a> {
     pub root: &'a Root,
     pub plan: &'a Plan,
     pub track: &'a Track,
+    pub edition: Edition,
     pub into: &'a Items,
     /// Turns a mistake's keys into a line of the prereg.
     pub locate: &'a dyn Fn(Diagnostic) -> Diagnostic,
 }
 
-#[derive(Clone, Copy)]
-pub enum Side<'a> {
-    Sealed,
-    /// With the ids to leave out.
-    Dev(&'a HashSet<String>),
+/// The items that were written.
+pub struct Written {
+    pub n: usize,
+    pub hash: String,
+    /// Empty under the first edition.
+    pub identities: Identities,
+    /// Given if the items were read from a question file for a seal, except under the first edition.
+    pub rows: Option<FrozenRows>,
+    /// How many fresh items there were before the draw, if it took only such items.
+    pub fresh_before: Option<usize>,
 }
 
+type Check<'a> = dyn FnMut(&Item) -> std::result::Result<(), Diagnostic> + 'a;
+
 impl Drawing<'_> {
-    pub fn draw(&self, side: Side<'_>) -> Result<Drawn> {
-        let track = self.track;
-        let columns = self.required_columns();
-        self.store(|context, sink| {
-            let check = |item: &Item| {
-                let mut scorers = track.metrics.values();
-                scorers.try_for_each(|scorer| scorer.check_answers(item, context))
+    /// Draws and checks the items. `kept_choices` are the default `choices` of an earlier seal of the same items.
+    pub fn draw(&self, source: &Source<'_>, kept_choices: Vec<String>) -> Result<(Drawn, Written)> {
+        let Self { plan, track, .. } = *self;
+        let files = covered_files(self.root, plan, track, self.edition).map_err(self.locate)?;
+        let choices = self.default_choices(source, kept_choices)?;
+        let written = if self.edition.is_first() {
+            // These items were accepted when they were sealed, and today's stricter checks do not refuse them.
+            self.write_unchecked(source)?
+        } else {
+            self.write_checked(source, &choices)?
+        };
+        let definition = plan.definition_of(&track.name);
+        let mut drawn = Drawn {
+            n: written.n,
+            items: written.hash.clone(),
+            suite: definition.suite_hash(),
+            files,
+            choices,
+            choice_digests: Vec::new(),
+            held_out_set: track.held_out_seed().map(|seed| definition.set_hash(seed)),
+            identities: (!written.identities.is_empty()).then(|| written.identities.digest()),
+        };
+        if plan.private && !drawn.choices.is_empty() {
+            let choices = std::mem::take(&mut drawn.choices);
+            self.into.write_choices(&track.name, &choices)?;
+            drawn.choice_digests = choices.iter().map(|label| choice_digest(label)).collect();
+        }
+        Ok((drawn, written))
+    }
+
+    pub(super) fn write_unchecked(&self, source: &Source<'_>) -> Result<Written> {
+        self.write(source, &Needs::NOTHING, &mut |_| Ok(()))
+    }
+
+    fn write_checked(&self, source: &Source<'_>, choices: &[String]) -> Result<Written> {
+        let Self { plan, track, .. } = *self;
+        let context = ScoringContext {
+            choices: choices.to_vec(),
+            ..ScoringContext::default()
+        };
+        let check_answers = |item: &Item| {
+            let mut scorers = track.metrics.values();
+            scorers.try_for_each(|scorer| scorer.check_answers(item, &context))
+        };
+        let needs = Needs {
+            columns: &self.required_columns(),
+            check: &check_answers,
+        };
+        let mut strata = IndexSet::new();
+        let mut is_first = true;
+        let written = self.write(source, &needs, &mut |item| {
+            check_item(plan, track, item).map_err(self.locate)?;
+            if is_first {
+                check_canaries(track, item).map_err(self.locate)?;
+                is_first = false;
+            }
+            strata.extend(item.stratum().map(str::to_owned));
+            Ok(())
+        })?;
+        check_strata(plan, track, &strata).map_err(self.locate)?;
+        Ok(written)
+    }
+
+    fn write(&self, source: &Source<'_>, needs: &Needs, check: &mut Check<'_>) -> Result<Written> {
+        let Self { plan, track, .. } = *self;
+        let file = self.into.file(&track.name);
+        let unwritable = |error| Error::unwritable(&file, &error);
+        let mut out = BufWriter::with_capacity(1 << 16, File::create(&file).map_err(unwritable)?);
+        let shown = Shown::on(plan, track);
+        let has_identities = track.suite.is_some() && !self.edition.is_first();
+        let mut identities = Identities::default();
+        let mut outcome = Ok(());
+        let mut hash = Sha256::new();
+        let mut line = Vec::new();
+        let mut n = 0;
+        let mut store = |item: Item| {
+            check(&item)?;
+            if has_identities {
+                identities.push(&shown.identity(&item));
+            }
+            line.clear();
+            serde_json::to_writer(&mut line, &item).expect("an item has only text keys");
+            line.push(b'\n');
+            hash.update(&line);
+            n += 1;
+            if outcome.is_ok() {
+                outcome = out.write_all(&line);
+            }
+            Ok(())
+        };
+
+        let mut rows = self.rows_to_freeze(source);
+        let drops_nulls = self.edition.is_first() && track.questions().is_some();
+        let mut fresh_before = None;
+        let mut from_source = |sink: &mut Sink<'_>| {
+            let mut as_frozen = |item: Item| match &mut rows {
+                Some(rows) => sink(rows.add(item)),
+                None if drops_nulls => sink(item.without_nulls()),
+                None => sink(item),
             };
-            let from_suite = |sink: &mut Sink<'_>| {
-                let Some(suite) = &track.suite else { return Ok(()) };
-                let needs = Needs {
-                    columns: &columns,
-                    check: &check,
-                };
-                let mut unless_left_out = |item: Item| match side {
-                    Side::Dev(left_out) if left_out.contains(item.id()) => Ok(()),
-                    Side::Dev(_) | Side::Sealed => sink(item),
-                };
-                let cohort = track.cohort(matches!(side, Side::Dev(_)));
-                suite
-                    .draw(self.root.path(), track.n, cohort, &needs, &mut unless_left_out)
-                    .map_err(|e| e.under(["tracks", &track.name]))
-            };
-            let design = &self.plan.design;
-            Ok(design.items(self.root.path(), from_suite, sink).map_err(self.locate)?)
+            fresh_before = source
+                .give(self.root.path(), track, &shown, needs, &mut as_frozen)
+                .map_err(|e| e.under(["tracks", &track.name]))?;
+            Ok(())
+        };
+        let dealt = if let Source::Copy(_) = source {
+            // Frozen items have been through their design already.
+            from_source(&mut store)
+        } else {
+            plan.design.items(self.root.path(), from_source, &mut store)
+        };
+        dealt.map_err(self.locate)?;
+        outcome.and_then(|()| out.flush()).map_err(unwritable)?;
+        Ok(Written {
+            n,
+            hash: hex::encode(hash.finalize()),
+            identities,
+            rows,
+            fresh_before,
         })
     }
 
-    /// Takes the items of the track of the same name in `from`, in place of a new draw.
-    pub fn copy(&self, from: &Items) -> Result<Drawn> {
-        self.store(|_, sink| from.read(&self.track.name)?.try_for_each(|item| Ok(sink(item?)?)))
+    /// An empty record of rows, if this draw needs one.
+    fn rows_to_freeze(&self, source: &Source<'_>) -> Option<FrozenRows> {
+        let questions = self.track.questions()?;
+        match source {
+            Source::Dev(_) | Source::Copy(_) => None,
+            Source::Seed | Source::Fresh(_) | Source::Rows(_) if self.edition.is_first() => None,
+            Source::Seed | Source::Fresh(_) | Source::Rows(_) => {
+                Some(FrozenRows::of_file(&self.root.path().join(&questions.file)))
+            }
+        }
     }
 
     /// Which of `question` and `answer` a template or a scorer reads.
@@ -77,89 +188,21 @@ impl Drawing<'_> {
             templates.any(|(_, template)| template.reads(column))
                 || self.track.metrics.values().any(|scorer| scorer.reads(column))
         };
-        let columns = ["question", "answer"].into_iter().filter(is_read);
+        let columns = [QUESTION, ANSWER].into_iter().filter(is_read);
         columns.map(str::to_owned).collect()
     }
 
-    /// Checks and writes the items that `source` gives.
-    fn store(&self, source: impl FnOnce(&ScoringContext, &mut Sink<'_>) -> Result<()>) -> Result<Drawn> {
-        let Self {
-            plan, track, locate, ..
-        } = *self;
-        let files = self.sealed_files()?;
-        let context = ScoringContext {
-            choices: self.default_choices()?,
-            ..ScoringContext::default()
-        };
-        let file = self.into.file(&track.name);
-        let unwritable = |error| Error::unwritable(&file, &error);
-        let mut out = BufWriter::with_capacity(1 << 16, File::create(&file).map_err(unwritable)?);
-        let mut written = Ok(());
-        let mut hash = Sha256::new();
-        let mut strata = IndexSet::new();
-        let mut line = Vec::new();
-        let mut n = 0;
-        source(&context, &mut |item| {
-            check_item(plan, track, &item).map_err(locate)?;
-            if n == 0 {
-                check_canaries(track, &item).map_err(locate)?;
-            }
-            strata.extend(item.text("stratum").map(str::to_owned));
-            line.clear();
-            serde_json::to_writer(&mut line, &item).expect("an item has only text keys");
-            line.push(b'\n');
-            hash.update(&line);
-            n += 1;
-            if written.is_ok() {
-                written = out.write_all(&line);
-            }
-            Ok(())
-        })?;
-        written.and_then(|()| out.flush()).map_err(unwritable)?;
-        check_strata(plan, track, &strata).map_err(locate)?;
-
-        let definition = plan.definition_of(&track.name);
-        Ok(Drawn {
-            n,
-            items: hex::encode(hash.finalize()),
-            suite: definition.suite_hash(),
-            files,
-            choices: context.choices,
-            held_out_set: track.held_out_seed().map(|seed| definition.set_hash(seed)),
-        })
-    }
-
-    /// The hashes of the files that the seal covers, by path.
-    fn sealed_files(&self) -> Result<BTreeMap<String, String>> {
-        let mut files = BTreeMap::new();
-        let mut add = |path: &Path, keys: &[&str]| {
-            let hash = digest_file(&self.root.path().join(path)).map_err(|error| {
-                let problem = format!("cannot read {}: {error}", path.display());
-                let fix = format!("give its path relative to {}", self.root.path().display());
-                (self.locate)(Diagnostic::new(problem, fix).under(keys))
-            })?;
-            files.insert(path.to_string_lossy().into_owned(), hash);
-            Ok::<_, Diagnostic>(())
-        };
-        if let Some(questions) = self.track.suite.as_ref().and_then(|suite| suite.file()) {
-            add(questions, &["tracks", &self.track.name, "suite", "file"])?;
-        }
-        if let Some(pool) = self.plan.design.file() {
-            add(pool, &["design", "pool"])?;
-        }
-        Ok(files)
-    }
-
     /// The labels for a `choice` scorer that lists none, if the track has such a scorer.
-    fn default_choices(&self) -> Result<Vec<String>> {
-        let mut scorers = self.track.metrics.values();
-        let needs_choices = scorers.any(Scorer::needs_default_choices);
-        match &self.track.suite {
-            Some(suite) if needs_choices => {
+    fn default_choices(&self, source: &Source<'_>, kept: Vec<String>) -> Result<Vec<String>> {
+        if !self.track.metrics.values().any(Scorer::needs_default_choices) {
+            return Ok(Vec::new());
+        }
+        match source.suite_of(self.track) {
+            Some(suite) if kept.is_empty() => {
                 let in_suite = |e: Diagnostic| (self.locate)(e.under(["tracks", &self.track.name, "suite"]));
                 Ok(suite.choices(self.root.path()).map_err(in_suite)?)
             }
-            _ => Ok(Vec::new()),
+            _ => Ok(kept),
         }
     }
 }

@@ -15,9 +15,7 @@ pub(super) fn check_item(plan: &Plan, track: &Track, item: &Item) -> Result<(), 
         check_arm(plan, arm, item)?;
     }
     for (name, scorer) in &track.metrics {
-        scorer
-            .rehearse(item)
-            .map_err(|e| e.under(["tracks", &track.name, "suite", "score", name]))?;
+        scorer.rehearse(item).map_err(|e| e.under(track.keys_of_metric(name)))?;
     }
     Ok(())
 }
@@ -47,7 +45,7 @@ pub(super) fn check_canaries(track: &Track, first: &Item) -> Result<(), Diagnost
         let Some(judge) = scorer.judge() else { continue };
         judge
             .canaries(first, &ScoringContext::default())
-            .map_err(|e| e.under(["tracks", &track.name, "suite", "score", name]))?;
+            .map_err(|e| e.under(track.keys_of_metric(name)))?;
     }
     Ok(())
 }

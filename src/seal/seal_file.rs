@@ -2,13 +2,16 @@
 
 use std::fmt::Display;
 use std::io::ErrorKind;
-use std::path::PathBuf;
 
+use indexmap::IndexMap;
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::rows::FrozenRows;
 use crate::error::{Error, Result};
+use crate::notice::HistoryNotice;
 use crate::prereg::{Root, Snapshot, digest};
 use crate::store::{Stored, now, write_json};
 
@@ -23,6 +26,33 @@ pub struct SealFile {
     pub snapshot: Snapshot,
     /// The amendments, oldest first.
     pub history: Vec<Amendment>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub closed: Option<Closing>,
+    /// By track, the rows of its question file that are frozen. The first edition kept none.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub rows: IndexMap<String, FrozenRows>,
+}
+
+/// A decision that was made final.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Closing {
+    #[schemars(with = "String")]
+    pub at: Timestamp,
+    /// The run whose decision it is.
+    pub run: String,
+    pub reason: String,
+    /// What had already changed since that run.
+    pub changed: Vec<String>,
+}
+
+impl Closing {
+    pub fn deviation(&self) -> Option<HistoryNotice> {
+        (!self.changed.is_empty()).then(|| HistoryNotice::ClosedStale {
+            at: self.at,
+            reason: self.reason.clone(),
+            changed: self.changed.clone(),
+        })
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -39,7 +69,7 @@ pub struct Amendment {
 }
 
 impl SealFile {
-    pub fn new(id: &str, snapshot: Snapshot, history: Vec<Amendment>) -> Self {
+    pub fn new(id: &str, snapshot: Snapshot, rows: IndexMap<String, FrozenRows>, history: Vec<Amendment>) -> Self {
         Self {
             format: Stored::Seal.latest_format(),
             id: id.to_owned(),
@@ -47,21 +77,28 @@ impl SealFile {
             hash: snapshot.hash(),
             snapshot,
             history,
+            closed: None,
+            rows,
         }
     }
 
-    pub fn path(root: &Root, id: &str) -> PathBuf {
-        root.sealed().join(format!("{id}.lock.json"))
+    #[must_use]
+    pub fn with_closing(self, closing: Closing) -> Self {
+        Self {
+            format: Stored::Seal.latest_format(),
+            closed: Some(closing),
+            ..self
+        }
     }
 
     /// Reads the file without checking it against anything. Also gives the hash of all its values as they are stored.
     pub fn read(root: &Root, id: &str) -> Result<Option<(Self, String)>> {
-        let file = Self::path(root, id);
+        let file = root.seal_file(id);
         let damaged = |error: &dyn Display| Error::damaged(&file, format!("this seal cannot be read: {error}"));
         let bytes = match std::fs::read(&file) {
             Ok(bytes) => bytes,
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            Err(error) => return Err(damaged(&error)),
+            Err(error) => return Err(Error::unreadable(&file, &error)),
         };
         let values: Value = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
         if let Some(format) = values["format"].as_u64() {
@@ -77,7 +114,7 @@ impl SealFile {
     }
 
     pub fn write(&self, root: &Root) -> Result<()> {
-        write_json(&Self::path(root, &self.id), self)
+        write_json(&root.seal_file(&self.id), self)
     }
 
     pub fn has_given_up(&self, run: &str) -> bool {

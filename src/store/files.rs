@@ -1,12 +1,11 @@
-//! Writing a file whole or not at all, and hashing one.
+//! Writing a file whole or not at all.
 
 use std::fs::{self, File, Permissions};
-use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use serde::Serialize;
-use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
 
@@ -40,6 +39,10 @@ pub fn create_ignored_folder(folder: &Path) -> Result<()> {
     fs::set_permissions(folder, Permissions::from_mode(0o700)).map_err(|error| Error::unwritable(folder, &error))
 }
 
+pub fn copy_file(source: &Path, target: &Path) -> Result<()> {
+    write_file(target, 0o666, |out| io::copy(&mut File::open(source)?, out).map(drop))
+}
+
 /// A file that is not there is removed already.
 pub fn remove_file(file: &Path) -> Result<()> {
     match fs::remove_file(file) {
@@ -53,21 +56,4 @@ pub fn write_json(file: &Path, value: &impl Serialize) -> Result<()> {
         serde_json::to_writer_pretty(&mut *out, value)?;
         writeln!(out)
     })
-}
-
-/// SHA-256 of a file with CRLF read as LF, since git changes line ends between machines.
-pub fn digest_file(file: &Path) -> io::Result<String> {
-    const PIECE: u64 = 1 << 20;
-    let mut reader = BufReader::with_capacity(1 << 16, File::open(file)?);
-    let (mut hash, mut line) = (Sha256::new(), Vec::new());
-    // A model's weights may have no line end for gigabytes, so a line is read in pieces.
-    while io::Read::take(&mut reader, PIECE).read_until(b'\n', &mut line)? > 0 {
-        let held_back = usize::from(line.ends_with(b"\r"));
-        match line.strip_suffix(b"\r\n") {
-            Some(text) => [text, b"\n"].iter().for_each(|part| hash.update(part)),
-            None => hash.update(&line[..line.len() - held_back]),
-        }
-        line.drain(..line.len() - held_back);
-    }
-    Ok(hex::encode(hash.chain_update(line).finalize()))
 }

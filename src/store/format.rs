@@ -15,14 +15,16 @@ pub enum Stored {
     /// The text of one journal of a private run.
     PrivateText,
     Override,
+    /// The note of a run's start, inside the git directory.
+    StartNote,
 }
 
 impl Stored {
     /// The version that this release writes. It reads every earlier one too.
     pub fn latest_format(self) -> u64 {
         match self {
-            Self::Seal | Self::RunPlan | Self::Journal => 2,
-            Self::RunList | Self::PrivateText | Self::Override => 1,
+            Self::Seal | Self::RunList | Self::RunPlan | Self::Journal => 2,
+            Self::PrivateText | Self::Override | Self::StartNote => 1,
         }
     }
 

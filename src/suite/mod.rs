@@ -17,7 +17,7 @@ pub use cohort::Cohort;
 pub use graph::GraphSource;
 pub use links::Links;
 pub use lookup::Lookup;
-pub use questions::{Needs, Questions};
+pub use questions::{Needs, Questions, rank_rows};
 pub use scm::Scm;
 
 use crate::causal::LinkGraph;
@@ -67,7 +67,7 @@ impl Suite {
         }
     }
 
-    /// The question file, which is sealed. A graph is not: it is expected to grow.
+    /// The question file, if the suite has one.
     pub fn file(&self) -> Option<&Path> {
         self.questions().map(|questions| questions.file.as_path())
     }

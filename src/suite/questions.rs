@@ -14,6 +14,8 @@ use indexmap::{IndexMap, IndexSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+pub use cohort::rank_rows;
+
 use crate::diagnostic::Diagnostic;
 use crate::score::Scores;
 use crate::trial::Item;
@@ -27,7 +29,7 @@ pub struct Questions {
     /// columns are `id`, `question`, `answer`, `history`, `cluster`, `stratum` and any others; only what is read is
     /// required.
     pub file: PathBuf,
-    /// A separate file of the same form for dev runs. They then never read `file`.
+    /// A separate file of the same form for dev runs.
     pub dev_file: Option<PathBuf>,
     /// The file's own names for columns, such as `{answer: ground_truth}`. A dot leads into a nested value, as in
     /// `{stratum: meta.topic}`.
@@ -54,6 +56,13 @@ pub struct Needs<'a> {
     pub columns: &'a [String],
     /// The scorers' check of one item.
     pub check: &'a dyn Fn(&Item) -> Result<(), Diagnostic>,
+}
+
+impl Needs<'_> {
+    pub const NOTHING: Needs<'static> = Needs {
+        columns: &[],
+        check: &|_| Ok(()),
+    };
 }
 
 impl Questions {

@@ -1,33 +1,31 @@
-//! How switches resolve today: by the first rule that ships, or else as they are live, and then by any override.
+//! A run's summary as it stands today: with its seal's later history, its staleness and the overrides.
 
 use super::Summary;
 use crate::analysis::{Decision, RuleSummary};
 use crate::error::Result;
-use crate::journal::{Kind, Run, Status};
-use crate::ledger::{Overrides, Seal};
+use crate::journal::{Kind, Run, SealContext, Status};
+use crate::ledger::{Ledger, Overrides, Seal};
 use crate::notice::HistoryNotice;
-use crate::prereg::{Plan, Track};
+use crate::prereg::Track;
 use crate::trial::Switches;
 
-/// Where a switch's value comes from.
-pub enum Origin<'a> {
-    Live,
-    Rule(&'a str),
-    Override(&'a str),
-}
-
 impl Summary {
-    /// A run's summary as it stands today: with its seal's later history, its staleness and the overrides.
-    ///
-    /// `stored` is its summary under the journal's own terms, if that is at hand.
+    /// `stored` is the run's summary under the journal's own terms, if that is at hand.
     pub fn today(run: &Run, seal: Option<&Seal>, stored: Option<Self>) -> Result<Self> {
-        let Some(seal) = seal else {
-            return stored.map_or_else(|| Self::of(run, &run.terms()), Ok);
+        match (seal, stored) {
+            (Some(seal), stored) => Self::today_in(&Ledger::new(&seal.root), run, seal, stored),
+            (None, Some(stored)) => Ok(stored),
+            (None, None) => Self::of(run, &run.terms()),
+        }
+    }
+
+    /// The same for a command that summarises many sealed runs.
+    pub(super) fn today_in(ledger: &Ledger, run: &Run, seal: &Seal, stored: Option<Self>) -> Result<Self> {
+        let terms = seal.terms_in(ledger, run)?;
+        let mut summary = match stored {
+            Some(stored) if terms == run.terms() => stored,
+            _ => Self::of(run, &terms)?,
         };
-        let terms = seal.terms(run)?;
-        let mut summary = stored
-            .filter(|_| terms == run.terms())
-            .map_or_else(|| Self::of(run, &terms), Ok)?;
         if !seal.covers(run) {
             summary.notices.push(HistoryNotice::Superseded);
             summary.superseded = true;
@@ -35,29 +33,11 @@ impl Summary {
         } else if summary.status == Status::Complete {
             summary.stale = seal.changed_since(run)?;
             summary.seal = Some(seal.lock.hash.clone());
+            summary.closed = seal.closing_of(run).cloned();
             summary.warn_of_later_runs(run, seal)?;
         }
         if !summary.stale.is_empty() {
-            let used_up = |track: &Track| {
-                terms
-                    .held_out_uses
-                    .get(&track.name)
-                    .is_some_and(|uses| *uses >= track.max_uses)
-            };
-            let first = match run.plan.tracks.iter().find(|track| used_up(track)) {
-                Some(track) => format!(
-                    "The held-out items of `{}` are used up: amend the plan with another seed or a higher `max_uses`. Then ",
-                    track.name
-                ),
-                None => String::new(),
-            };
-            summary.next = Some(
-                format!(
-                    "{first}`bench run {}` tests the files as they are now, with every arm fresh.",
-                    summary.id
-                )
-                .into(),
-            );
+            summary.next = Some(ways_out_of_staleness(run, seal, &terms).into());
             summary.switches = run.plan.switches.clone();
         }
         summary.apply(Overrides::read(&seal.root)?);
@@ -67,16 +47,13 @@ impl Summary {
     /// A later run never replaces this one, but whoever relies on this one should know if it came out otherwise.
     fn warn_of_later_runs(&mut self, run: &Run, seal: &Seal) -> Result<()> {
         for name in seal.runs().into_iter().skip_while(|name| name != run.name()).skip(1) {
-            let Some(later) = seal.open_run(&name).ok().filter(|later| seal.covers(later)) else {
-                continue;
+            let later = match seal.open_run(&name) {
+                Ok(later) if seal.covers(&later) => Self::of(&later, &later.terms())?,
+                _ => continue,
             };
-            let later = Self::of(&later, &later.terms())?;
-            for (rule, theirs) in later
-                .rules
-                .iter()
-                .filter(|(_, theirs)| theirs.outcome != Decision::Undecided)
-            {
-                if self.rules.get(rule).is_some_and(|ours| ours.outcome != theirs.outcome) {
+            for (rule, theirs) in &later.rules {
+                let differs = self.rules.get(rule).is_some_and(|ours| ours.outcome != theirs.outcome);
+                if differs && theirs.outcome != Decision::Undecided {
                     self.notices.push(HistoryNotice::LaterRunDiffers {
                         run: name.clone(),
                         run_kind: later.kind.to_string(),
@@ -89,27 +66,11 @@ impl Summary {
         Ok(())
     }
 
-    /// What is known of a plan with no run that speaks for it: its live switches and their overrides.
-    pub fn without_run(plan: &Plan, overrides: Overrides) -> Self {
-        let blank = Self::new(
-            &plan.id,
-            "",
-            Kind::Confirmatory,
-            Status::Incomplete,
-            plan.analysis.level,
-        );
-        let mut summary = Self {
-            switches: plan.switches.clone(),
-            ..blank
-        };
-        summary.apply(overrides);
-        summary
-    }
-
     fn apply(&mut self, Overrides(mut overrides): Overrides) {
         overrides.retain(|name, _| self.switches.contains_key(name));
-        self.switches
-            .extend(overrides.iter().map(|(name, call)| (name.clone(), call.value.clone())));
+        for (name, set) in &overrides {
+            self.switches.insert(name.clone(), set.value.clone());
+        }
         self.overrides = overrides;
     }
 
@@ -120,18 +81,10 @@ impl Summary {
 
     /// The rule that sets the flags.
     pub fn shipping(&self) -> Option<(&String, &RuleSummary)> {
-        self.rules
-            .iter()
-            .find(|(_, rule)| rule.outcome == Decision::Ship)
-            .filter(|_| self.gates())
-    }
-
-    pub fn origin(&self, switch: &str) -> Origin<'_> {
-        match (self.overrides.get(switch), self.shipping()) {
-            (Some(call), _) => Origin::Override(&call.reason),
-            (None, Some((rule, _))) => Origin::Rule(rule),
-            (None, None) => Origin::Live,
+        if !self.gates() {
+            return None;
         }
+        self.rules.iter().find(|(_, rule)| rule.outcome == Decision::Ship)
     }
 
     /// The arms of this run whose switches are `switches`, if it gates.
@@ -140,5 +93,26 @@ impl Summary {
             .iter()
             .filter(move |(_, arm)| self.gates() && arm.switches == *switches && !arm.asks.is_empty())
             .map(|(name, _)| name)
+    }
+}
+
+fn ways_out_of_staleness(run: &Run, seal: &Seal, terms: &SealContext) -> String {
+    let id = &run.plan.id;
+    if let Some(closing) = &seal.lock.closed {
+        return format!("`{id}` is closed, and run {} has its decision.", closing.run);
+    }
+    let keep = format!("If this decision should stand, make it final with `bench close {id} --reason TEXT`.");
+    let is_used_up = |track: &&Track| {
+        let uses = terms.held_out_uses.get(&track.name);
+        uses.is_some_and(|uses| *uses >= track.max_uses)
+    };
+    match run.plan.tracks.iter().find(is_used_up) {
+        None => format!("{keep} Otherwise `bench run {id}` tests the files as they are now."),
+        Some(track) => format!(
+            "{keep} The held-out items of `{}` are used up, so to test the files as they are now, amend the plan \
+             with another seed or a higher `max_uses`, which gives up run {}. Then run `bench run {id}`.",
+            track.name,
+            run.name()
+        ),
     }
 }

@@ -3,10 +3,13 @@
 mod deviations;
 mod flags;
 mod forecast;
+mod gate;
 mod hidden_effects;
 mod of_run;
 mod overview;
+mod root_flags;
 mod stored;
+mod survey;
 mod unfinished;
 mod verify;
 
@@ -14,9 +17,11 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use flags::Origin;
 pub use forecast::{Forecast, TrackForecast, planned_sheets};
-pub use overview::{Flag, Overview};
+pub use gate::Gate;
+pub use overview::{Flags, Overview};
+pub use root_flags::RootFlags;
+pub use survey::Survey;
 pub use unfinished::{Counts, VoidGroup};
 pub use verify::verify;
 
@@ -25,6 +30,7 @@ use crate::design::Findings;
 use crate::journal::{Kind, Status};
 use crate::ledger::Override;
 use crate::notice::Notices;
+use crate::seal::Closing;
 use crate::stats::Level;
 use crate::trial::Switches;
 use crate::words::{Prose, list, shorten};
@@ -80,6 +86,9 @@ pub struct Summary {
     /// An amendment has replaced the plan that it ran under, so it does not gate.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub superseded: bool,
+    /// Given if `bench close` has made this run's decision final.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub closed: Option<Closing>,
     /// The operator's calls that replace switches.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub overrides: IndexMap<String, Override>,
@@ -162,6 +171,7 @@ impl Summary {
             seal: None,
             stale: Vec::new(),
             superseded: false,
+            closed: None,
             overrides: IndexMap::new(),
         }
     }

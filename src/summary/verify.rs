@@ -28,13 +28,10 @@ pub fn verify(root: &Root) -> Vec<(String, Result<usize>)> {
 /// A prereg that was removed leaves its seal and runs to check.
 fn check_prereg(root: &Root, id: &str) -> Result<usize> {
     let mut seal = Seal::read(root, id)?;
-    if let Some((_, file)) = root
-        .preregs()
-        .iter()
-        .find(|(known, _)| known == id)
-        .filter(|_| seal.is_some())
+    if seal.is_some()
+        && let Some((_, file)) = root.preregs().iter().find(|(known, _)| known == id)
     {
-        seal = Seal::open(&Prereg::load(file).map_err(Error::Broken)?)?;
+        seal = Seal::open(&Prereg::load_in(root, file).map_err(Error::Broken)?)?;
     }
     let sealed = seal
         .iter()

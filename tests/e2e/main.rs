@@ -3,16 +3,20 @@
 mod support;
 
 mod advice;
+mod branches;
 mod budgets;
 mod cheating;
 mod ci_logs;
+mod closing;
 mod commands;
 mod confidence;
 mod designs;
 mod disturbance;
 mod endpoints;
 mod formats;
+mod fresh_items;
 mod gate;
+mod gate_all;
 mod held_out;
 mod interruptions;
 mod layers;
@@ -28,6 +32,7 @@ mod recipes;
 mod reports;
 mod run;
 mod scorers;
+mod sealed_files;
 mod seals;
 mod secrets;
 mod shards;

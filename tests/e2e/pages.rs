@@ -16,3 +16,8 @@ fn the_page_on_other_tools_works_as_written() {
 fn the_applications_page_works_as_written() {
     Project::empty().follow("docs/applications.md");
 }
+
+#[test]
+fn a_teams_month_works_as_written() {
+    Project::empty().follow("docs/month.md");
+}

@@ -20,18 +20,11 @@ fn system_sent(project: &Project) -> String {
 }
 
 #[track_caller]
-fn git(project: &Project, arguments: &str) {
-    let mut git = project.program("git");
-    git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]);
-    let output = git.args(arguments.split(' ')).output().unwrap();
-    assert!(output.status.success(), "{output:?}");
-}
-
 /// Commits `text` as the prompt, and leaves another in the working folder.
 fn commit(project: &Project, text: &str) {
     project.write(PROMPT, text);
-    git(project, "add prompts");
-    git(project, "commit -m prompt");
+    project.git("add prompts");
+    project.git("commit -m prompt");
     project.write(PROMPT, "Draft");
 }
 
@@ -108,7 +101,7 @@ fn a_result_gates_with_other_line_ends_and_without_the_file() {
 #[test]
 fn at_reads_git_at_each_dev_run_and_once_for_a_seal() {
     let project = with_system("{file: prompts/system.md, at: main}");
-    git(&project, "init -b main");
+    project.git("init -b main");
     commit(&project, "Sealed");
     project.bench("seal T").exits(0);
 
@@ -126,7 +119,7 @@ fn at_finds_the_file_from_a_root_inside_a_larger_repository() {
     let project = with_system("{file: ../prompts/system.md, at: main}");
     project.write("evals/prereg/T.yaml", project.read("prereg/T.yaml"));
     project.write("evals/suites/doubles.csv", project.read("suites/doubles.csv"));
-    git(&project, "init -b main");
+    project.git("init -b main");
     commit(&project, "Committed");
     project.bench("run evals/prereg/T.yaml").exits(0);
     assert_eq!(system_sent(&project), "Committed");
@@ -148,7 +141,7 @@ fn a_file_that_cannot_be_used_is_refused_with_its_cause() {
         ("!!python/object prompts/system.md", "YAML tag"),
     ] {
         let project = with_system(written);
-        git(&project, "init -b main");
+        project.git("init -b main");
         commit(&project, "Committed");
         project.write("large.md", "x".repeat((1 << 20) + 1));
         project.write("latin.md", b"Caf\xe9 au lait");

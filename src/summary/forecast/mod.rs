@@ -44,6 +44,9 @@ pub struct TrackForecast {
     pub arms: usize,
     pub repeats: usize,
     pub held_out: bool,
+    /// For a `fresh` track that is not sealed yet, how many fresh items it can draw from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fresh: Option<usize>,
     /// The number of clusters, if the items have any.
     pub clusters: Option<usize>,
     /// Whether arms are compared on a yes/no score.
@@ -106,6 +109,7 @@ impl TrackForecast {
             arms: track.arms.len(),
             repeats: track.repeats,
             held_out: track.held_out_seed().is_some(),
+            fresh: None,
             clusters,
             compares_rates,
             detectable,

@@ -1,6 +1,7 @@
 //! What the tests share: a scratch project, the server behind it, and the `bench` processes that they start.
 
 mod dice;
+mod git;
 mod page;
 mod process;
 mod project;
@@ -73,4 +74,13 @@ pub fn assert_near(value: &Value, expected: f64) {
 #[track_caller]
 pub fn assert_mentions(value: &Value, words: &str) {
     assert!(value.to_string().contains(words), "`{words}` is not in {value:#}");
+}
+
+/// The kinds of the notices in a command's JSON, in order.
+#[track_caller]
+pub fn notice_kinds(result: &Value) -> Vec<String> {
+    let notices = result["notices"].as_array().unwrap().iter();
+    notices
+        .map(|notice| notice["kind"].as_str().unwrap().to_owned())
+        .collect()
 }

@@ -1,0 +1,196 @@
+//! Separates two runs that git has merged into one folder, because two branches each ran the same seal.
+
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use jiff::Timestamp;
+
+use super::run_folders::next_run_name;
+use super::run_list::{Entry, RunList};
+use super::sealed::Seal;
+use super::write_lock::WriteLock;
+use crate::error::{Error, Result};
+use crate::journal::{Kind, Run, StoredPlan, text_file_of};
+use crate::store::{copy_file, create_ignored_folder, remove_file};
+
+/// The journals of one branch's run, by their file names, in the order of writing.
+type Lineage = Vec<String>;
+
+/// Keeps the run that began first under its name, and makes each other one a replication.
+///
+/// Gives the runs that it touched, oldest first, without their summaries and reports.
+pub fn separate_branches(seal: &mut Seal, _: &WriteLock) -> Result<Vec<Run>> {
+    let mut touched = finish_moves(&seal.run_list)?;
+    for name in seal.runs() {
+        if seal.open_run(&name).is_ok() {
+            continue;
+        }
+        let branches = seal.run_list.branches_of(&name);
+        let Some((first, others)) = branches.split_first() else {
+            continue;
+        };
+        let mut names = seal.all_runs();
+        for other in others {
+            let (shared, moved) = other.iter().cloned().partition(|journal| first.contains(journal));
+            let to = next_run_name(&names, Kind::Replication);
+            names.push(to.clone());
+            // The list comes first, so that the next merge can finish a move that a crash has cut short.
+            seal.run_list.add(Entry::Moved {
+                run: name.clone(),
+                to,
+                moved,
+                shared,
+            })?;
+        }
+        touched.extend(finish_moves(&seal.run_list)?);
+    }
+    let mut runs = Vec::new();
+    for name in seal.runs().iter().filter(|name| touched.contains(name)) {
+        let run = seal.open_run(name)?;
+        run.clear_derived()?;
+        seal.run_list.register_run(&run, &run.extents)?;
+        seal.mark_complete(&run)?;
+        runs.push(run);
+    }
+    Ok(runs)
+}
+
+/// Carries out each listed move whose journals are still in their first folder. Gives the runs at both ends.
+fn finish_moves(run_list: &RunList) -> Result<Vec<String>> {
+    let mut touched = Vec::new();
+    let mut left_over = Vec::new();
+    for entry in &run_list.entries {
+        let Entry::Moved { run, to, moved, shared } = entry else {
+            continue;
+        };
+        let source = run_list.folder_of(run);
+        let in_source = |journal: &String| Run::journal_folder(&source).join(journal);
+        // In a clone that has pulled the move, only the private text is left behind, since git does not have it.
+        let is_left = |journal: &PathBuf| journal.is_file() || text_file_of(journal).is_file();
+        if !moved.iter().map(in_source).any(|journal| is_left(&journal)) {
+            continue;
+        }
+        let target = run_list.folder_of(to);
+        StoredPlan::read(&source)?.into_replication(to).write(&target)?;
+        for journal in shared.iter().chain(moved) {
+            copy_journal(&in_source(journal), &Run::journal_folder(&target).join(journal))?;
+        }
+        left_over.extend(moved.iter().map(in_source));
+        touched.extend([run.clone(), to.clone()]);
+    }
+    // Several branches may share a journal, so none is removed before all have their copy.
+    for journal in left_over {
+        remove_file(&text_file_of(&journal))?;
+        remove_file(&journal)?;
+    }
+    Ok(touched)
+}
+
+/// Copies whichever of a journal and its private text is here.
+fn copy_journal(source: &Path, target: &Path) -> Result<()> {
+    let text = text_file_of(target);
+    if let Some(folder) = text.parent()
+        && text_file_of(source).is_file()
+    {
+        create_ignored_folder(folder)?;
+        copy_file(&text_file_of(source), &text)?;
+    }
+    if source.is_file() {
+        copy_file(source, target)?;
+    }
+    Ok(())
+}
+
+impl RunList {
+    /// If a run's folder holds several runs that are each sound, their journals, starting with the first to begin.
+    pub(super) fn branches_of(&self, name: &str) -> Vec<Lineage> {
+        let listed = self.extents(name);
+        let lineages = lineages(listed.iter().map(|extent| extent.file.as_str()).unique());
+        if lineages.len() < 2 {
+            return Vec::new();
+        }
+        let folder = self.folder_of(name);
+        let starts_of = |lineage: &Lineage| -> Result<Vec<Timestamp>> {
+            let in_folder = |journal: &String| Run::journal_folder(&folder).join(journal);
+            let journals: Vec<PathBuf> = lineage.iter().map(in_folder).collect();
+            let run = Run::replay(&folder, StoredPlan::read(&folder)?, journals, &listed)?;
+            let invocations = run.state.invocations.iter();
+            Ok(invocations.map(|invocation| invocation.start.at).sorted().collect())
+        };
+        let Ok(starts) = lineages.iter().map(starts_of).collect::<Result<Vec<_>>>() else {
+            return Vec::new();
+        };
+        // Branches that resumed one run have the same first starts, and are ordered by the first that differs.
+        let in_order = starts.into_iter().zip(lineages).sorted();
+        in_order.map(|(_, lineage)| lineage).collect()
+    }
+
+    /// The error for a run that cannot be opened, with other advice if it is really the runs of several branches.
+    pub(super) fn explain_branches(&self, name: &str, damage: Error) -> Error {
+        if !matches!(damage, Error::Broken(_)) || self.branches_of(name).is_empty() {
+            return damage;
+        }
+        let id = &self.id;
+        Error::unfinished(
+            format!("two git branches each made run {name} of `{id}`, and its folder now holds both"),
+            format!("`bench merge {id}` keeps the one that began first, and makes the other a replication"),
+        )
+    }
+}
+
+/// Sorts journals into the branches that wrote them, given the order in which the merged run list names them.
+///
+/// Git keeps each branch's lines together, and a branch numbers its journals upwards. So a number that does not rise
+/// starts another branch, which shares the journals with lower numbers.
+fn lineages<'a>(journals: impl Iterator<Item = &'a str>) -> Vec<Lineage> {
+    let mut finished = Vec::new();
+    let mut current = Lineage::new();
+    for journal in journals {
+        let (number, shard) = number_and_shard(journal);
+        let competes = |earlier: &String| {
+            let (their_number, their_shard) = number_and_shard(earlier);
+            their_number >= number && (shard.is_none() || their_shard.is_none() || shard == their_shard)
+        };
+        if current.iter().any(competes) {
+            finished.push(current.clone());
+            current.retain(|earlier| number_and_shard(earlier).0 < number);
+        }
+        current.push(journal.to_owned());
+    }
+    finished.push(current);
+    finished
+}
+
+/// Reads `0002-INVOCATION.jsonl` or `0002-shard-1-of-4-INVOCATION.jsonl`.
+fn number_and_shard(journal: &str) -> (u64, Option<&str>) {
+    let (number, rest) = journal.split_once('-').unwrap_or_default();
+    let shard = rest.rsplit_once('-').map(|(shard, _invocation)| shard);
+    (number.parse().unwrap_or_default(), shard)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sorted_out(journals: &str) -> Vec<String> {
+        let found = lineages(journals.split(' '));
+        found.iter().map(|lineage| lineage.join(" ")).collect()
+    }
+
+    #[test]
+    fn each_branch_keeps_its_own_resumes() {
+        assert_eq!(sorted_out("1-a 2-b 1-c 2-d 3-e"), ["1-a 2-b", "1-c 2-d 3-e"]);
+    }
+
+    #[test]
+    fn branches_that_resumed_one_run_share_its_start() {
+        assert_eq!(sorted_out("1-a 2-b 3-c 2-d"), ["1-a 2-b 3-c", "1-a 2-d"]);
+    }
+
+    #[test]
+    fn different_shards_are_one_run_and_the_same_shard_twice_is_two() {
+        assert_eq!(sorted_out("1-shard-2-of-2-a 1-shard-1-of-2-b").len(), 1);
+        assert_eq!(sorted_out("1-shard-1-of-2-a 1-shard-1-of-2-b").len(), 2);
+        assert_eq!(sorted_out("1-shard-1-of-2-a 1-b").len(), 2);
+    }
+}

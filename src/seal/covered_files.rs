@@ -1,0 +1,52 @@
+//! The files that a seal covers besides the prereg: pools and scoring programs.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use crate::diagnostic::Diagnostic;
+use crate::prereg::{Edition, Plan, Root, Track};
+use crate::store::digest_file;
+use crate::store::git::{self, Treatment};
+use crate::suite::Suite;
+
+/// The hash of each file that a track's part of the seal covers, by its path from the root.
+pub(super) fn covered_files(
+    root: &Root,
+    plan: &Plan,
+    track: &Track,
+    edition: Edition,
+) -> Result<BTreeMap<String, String>, Diagnostic> {
+    let mut files = BTreeMap::new();
+    let mut add = |path: &Path, keys: &[&str]| {
+        let hash = digest_file(&root.path().join(path)).map_err(|error| {
+            let problem = format!("cannot read {}: {error}", path.display());
+            let fix = format!("give its path relative to {}", root.path().display());
+            Diagnostic::new(problem, fix).under(keys)
+        })?;
+        files.insert(path.to_string_lossy().into_owned(), hash);
+        Ok::<_, Diagnostic>(())
+    };
+    // Only the first edition covers a question file's bytes. With `items_from`, the other prereg's seal does that.
+    if let Some(questions) = track.suite.as_ref().and_then(Suite::file)
+        && edition.is_first()
+        && track.items_from.is_none()
+    {
+        add(questions, &["tracks", &track.name, "suite", "file"])?;
+    }
+    if let Some(pool) = plan.design.file() {
+        add(pool, &["design", "pool"])?;
+    }
+    if edition.is_first() {
+        return Ok(files);
+    }
+    for (metric, scorer) in &track.metrics {
+        let keys = track.keys_of_metric(metric);
+        let named = scorer.program().map(|program| program.named_files());
+        for program in root.files_among(named.unwrap_or_default()) {
+            if git::treatment(root.path(), &program) != Treatment::Ignored {
+                add(&program, &keys)?;
+            }
+        }
+    }
+    Ok(files)
+}
