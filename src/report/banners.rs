@@ -1,7 +1,8 @@
 //! What leads a report: each rule's decision, or why the run has none.
 
 use super::headline::{self, Scope};
-use super::page::{Banner, Block, Tone, sentence};
+use super::page::{Banner, Block, sentence};
+use super::tone::Tone;
 use crate::analysis::{Decision, RuleSummary};
 use crate::journal::Status;
 use crate::prereg::{Plan, Rule};

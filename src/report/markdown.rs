@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::diff::Line;
 use super::page::{Block, Page, Span, Table, spans};
 use super::text::{one_line, printable};
 
@@ -35,7 +36,7 @@ fn block(block: &Block) -> String {
     match block {
         Block::Text(text) => inline(text),
         Block::List(lines) => lines.iter().map(|line| format!("- {}", inline(line))).join("\n"),
-        Block::Quote(text) => fenced(text),
+        Block::Quote(text) => fenced("text", text),
         Block::Facts(facts) => facts
             .iter()
             .map(|(name, value)| format!("- **{}**: {}", inline(name), inline(value)))
@@ -45,25 +46,29 @@ fn block(block: &Block) -> String {
             format!("- **{mark}** {}: {}", inline(&format!("`{text}`")), inline(reason))
         }
         Block::Table(rows) => table(rows),
-        Block::Plot(_) | Block::Tally { .. } => String::new(),
+        Block::Diff(lines) => fenced("diff", &lines.iter().map(Line::with_sign).join("\n")),
+        Block::Plot(_) | Block::Tally(_) => String::new(),
     }
 }
 
 /// The fence is longer than any run of backticks in the text, so the text cannot close it.
-fn fenced(text: &str) -> String {
+fn fenced(language: &str, text: &str) -> String {
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or_default();
     let fence = "`".repeat(longest_run.max(2) + 1);
-    format!("{fence}text\n{}\n{fence}", printable(text))
+    format!("{fence}{language}\n{}\n{fence}", printable(text))
 }
 
 fn table(table: &Table) -> String {
-    // A bar ends a cell even inside code, so cells have no code.
-    let row = |cells: &Vec<String>| format!("| {} |", cells.iter().map(|cell| escape(&one_line(cell))).join(" | "));
     let alignment = |column| if column < table.names { "---" } else { "--:" };
-    let mut lines = vec![row(&table.head)];
+    let mut lines = vec![row(table.head.iter())];
     lines.push(format!("|{}|", (0..table.head.len()).map(alignment).join("|")));
-    lines.extend(table.rows.iter().map(row));
+    lines.extend(table.rows.iter().map(|cells| row(cells.iter().map(|cell| &cell.text))));
     lines.join("\n")
+}
+
+/// A bar ends a cell even inside code, so cells have no code.
+fn row<'a>(cells: impl Iterator<Item = &'a String>) -> String {
+    format!("| {} |", cells.map(|cell| escape(&one_line(cell))).join(" | "))
 }
 
 fn inline(text: &str) -> String {

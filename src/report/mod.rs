@@ -4,6 +4,7 @@
 
 mod banners;
 mod csv;
+mod diff;
 mod facts;
 mod findings;
 mod flags;
@@ -11,7 +12,6 @@ mod forecast;
 mod headline;
 mod html;
 mod intervals;
-mod items;
 mod junit;
 mod markdown;
 mod numbers;
@@ -19,7 +19,10 @@ mod outlook;
 mod overview;
 mod page;
 mod plot;
+mod prompts;
+mod tally;
 mod text;
+mod tone;
 
 use std::io::{self, Write};
 

@@ -2,8 +2,9 @@
 
 use indexmap::IndexSet;
 
-use super::page::{Block, Comparison, Section, Table};
-use crate::analysis::{Metric, Numbers, Pair, TrackSummary};
+use super::page::{Block, Cell, Section, Table};
+use super::tally::Tally;
+use crate::analysis::{Metric, Numbers, TrackSummary, Unit};
 use crate::summary::Summary;
 use crate::words::{count, listed, percent};
 
@@ -61,17 +62,22 @@ fn title(name: &str, track: &TrackSummary) -> String {
     }
 }
 
-impl Tables<'_> {
-    /// Every score, and each other metric unless it is zero throughout.
-    fn metrics(&self) -> impl Iterator<Item = (&String, &Metric)> {
-        let is_used = |metric: &String| {
-            let mut means = self.numbers.arms.values().filter_map(|means| means.get(metric));
-            means.any(|mean| mean.mean != 0.0)
-        };
-        let metrics = self.track.metrics.iter();
-        metrics.filter(move |(metric, about)| about.is_score || is_used(metric))
-    }
+/// Every score, and each other metric unless it is zero throughout.
+fn shown_metrics(track: &TrackSummary) -> impl Iterator<Item = (&String, &Metric)> {
+    let is_used = |metric: &String| {
+        let arms = track.numbers.iter().flat_map(|numbers| numbers.arms.values());
+        arms.filter_map(|means| means.get(metric)).any(|mean| mean.mean != 0.0)
+    };
+    let metrics = track.metrics.iter();
+    metrics.filter(move |(metric, about)| about.is_score || is_used(metric))
+}
 
+/// The metrics whose wins and losses are worth counting. Time and cost differ a little on every item.
+pub fn counted_metrics(track: &TrackSummary) -> impl Iterator<Item = (&String, &Metric)> {
+    shown_metrics(track).filter(|(_, about)| about.is_score || about.unit == Unit::Rate)
+}
+
+impl Tables<'_> {
     /// A row for each metric, and under the first a row for each stratum.
     fn of_pair(&self, arm: &str, against: &str) -> Vec<Block> {
         let mut blocks = Vec::new();
@@ -82,48 +88,58 @@ impl Tables<'_> {
             head[1..3].copy_from_slice(&["A", "B"]);
         }
         let mut table = Table::new(&head, 1, []);
-        for (index, (metric, about)) in self.metrics().enumerate() {
-            let Some(pair) = self.numbers.pair(arm, against, metric) else {
-                continue;
-            };
-            table.rows.push(row(metric.clone(), about, self.numbers, pair));
-            table.comparisons.push(self.comparison(pair, None));
-            if about.is_merit() {
-                blocks.push(Block::Tally {
-                    comparison: self.comparison(pair, None),
-                    wins: pair.wins,
-                    ties: pair.ties,
-                    losses: pair.losses,
-                });
-            }
-            let strata_shown = if index == 0 { MOST_STRATA } else { 0 };
-            for (name, stratum) in self.track.strata.iter().take(strata_shown) {
-                let Some(pair) = stratum.numbers.pair(arm, against, metric) else {
-                    continue;
-                };
-                table.rows.push(row(format!("· {name}"), about, &stratum.numbers, pair));
-                table.comparisons.push(self.comparison(pair, Some(name)));
+        for (index, (metric, about)) in shown_metrics(self.track).enumerate() {
+            table.rows.extend(self.row([arm, against], metric, about, None));
+            if index == 0 {
+                let strata = self.track.strata.keys().take(MOST_STRATA);
+                table.rows.extend(strata.filter_map(|name| self.row([arm, against], metric, about, Some(name))));
             }
         }
         blocks.push(Block::Table(table));
+        for (metric, about) in counted_metrics(self.track) {
+            if let Some(pair) = self.numbers.pair(arm, against, metric) {
+                blocks.push(Block::Tally(Tally::new(self.name, None, pair, about)));
+            }
+        }
         blocks
     }
 
-    fn comparison(&self, pair: &Pair, stratum: Option<&String>) -> Comparison {
-        Comparison {
-            track: self.name.to_owned(),
-            arm: pair.arm.clone(),
-            against: pair.against.clone(),
-            metric: pair.metric.clone(),
-            stratum: stratum.cloned(),
+    fn row(&self, [arm, against]: [&str; 2], metric: &str, about: &Metric, stratum: Option<&str>) -> Option<Vec<Cell>> {
+        let (label, numbers) = match stratum {
+            Some(name) => (format!("· {name}"), &self.track.strata[name].numbers),
+            None => (metric.to_owned(), self.numbers),
+        };
+        let pair = numbers.pair(arm, against, metric)?;
+        let mean = |arm: &str| {
+            let mean = numbers.arms.get(arm).and_then(|means| means.get(metric));
+            mean.map(|mean| about.unit.value(mean.mean)).unwrap_or_default()
+        };
+        let figures = [
+            label,
+            mean(against),
+            mean(arm),
+            about.unit.difference(pair.diff),
+            about.unit.interval(pair.lower, pair.upper, true),
+        ];
+        let mut cells = Vec::from(figures.map(Cell::from));
+        // `wins` counts higher values. Where less is better that is no win to a reader, so the counts are left out.
+        if about.is_merit() {
+            let [wins, _, losses] = Tally::new(self.name, stratum, pair, about).counts;
+            cells.extend([wins, losses].map(|counted| Cell {
+                text: count(counted.items, ""),
+                link: Some(counted.link),
+            }));
+        } else {
+            cells.extend([Cell::default(), Cell::default()]);
         }
+        Some(cells)
     }
 
     /// The table of a track that has one arm.
     fn of_means(&self) -> Block {
         let mut rows = Vec::new();
         for (arm, means) in &self.numbers.arms {
-            for (metric, about) in self.metrics() {
+            for (metric, about) in shown_metrics(self.track) {
                 let Some(mean) = means.get(metric) else { continue };
                 rows.push(vec![
                     arm.clone(),
@@ -139,7 +155,7 @@ impl Tables<'_> {
     fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
         let mut approximate = self.track.approximate_metrics();
-        approximate.retain(|metric| self.metrics().any(|(shown, _)| shown == *metric));
+        approximate.retain(|metric| shown_metrics(self.track).any(|(shown, _)| shown == *metric));
         match approximate.as_slice() {
             [] => {}
             [only] => notes.push(format!("The interval for `{only}` is approximate.")),
@@ -160,28 +176,4 @@ impl Tables<'_> {
         }
         notes
     }
-}
-
-fn row(label: String, about: &Metric, numbers: &Numbers, pair: &Pair) -> Vec<String> {
-    let mean = |arm: &String| {
-        let mean = numbers.arms.get(arm).and_then(|means| means.get(&pair.metric));
-        mean.map(|mean| about.unit.value(mean.mean)).unwrap_or_default()
-    };
-    // `wins` counts higher values. Where less is better that is no win to a reader, so the counts are left out.
-    let tally = |items: usize| {
-        if about.lower_is_better {
-            String::new()
-        } else {
-            count(items, "")
-        }
-    };
-    vec![
-        label,
-        mean(&pair.against),
-        mean(&pair.arm),
-        about.unit.difference(pair.diff),
-        about.unit.interval(pair.lower, pair.upper, true),
-        tally(pair.wins),
-        tally(pair.losses),
-    ]
 }

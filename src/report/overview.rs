@@ -1,7 +1,7 @@
 //! Lays a summary out as a page: the decision and its reason first, then the evidence, then the record.
 
 use super::page::{Block, Page, Section, sentence};
-use super::{banners, facts, findings, intervals, numbers};
+use super::{banners, facts, findings, intervals, numbers, prompts};
 use crate::journal::{Kind, Status};
 use crate::prereg::Plan;
 use crate::summary::Summary;
@@ -37,6 +37,9 @@ pub fn page(summary: &Summary, plan: Option<&Plan>) -> Page {
     }
     page.sections.extend(notices("Warnings", &summary.notices.warnings()));
     if let Some(plan) = plan {
+        if compares_arms {
+            page.sections.push(prompts::section(summary, plan));
+        }
         page.sections.push(facts::record(summary, plan));
     }
     page

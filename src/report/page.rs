@@ -2,7 +2,10 @@
 
 use serde::Serialize;
 
+use super::diff::Line;
 use super::plot::Plot;
+use super::tally::Tally;
+use super::tone::Tone;
 use crate::words::capitalised;
 
 #[derive(Serialize)]
@@ -24,15 +27,6 @@ pub struct Banner {
     /// The finding, in a sentence that needs no other part of the report.
     pub headline: String,
     pub blocks: Vec<Block>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Tone {
-    Good,
-    Wary,
-    Bad,
-    Plain,
 }
 
 #[derive(Serialize)]
@@ -62,41 +56,39 @@ pub enum Block {
     /// Only HTML shows a plot.
     Plot(Plot),
     /// Only HTML shows a tally. The other formats have its numbers in a table.
-    Tally {
-        comparison: Comparison,
-        wins: usize,
-        ties: usize,
-        losses: usize,
-    },
+    Tally(Tally),
+    /// Two texts, line by line. The terminal leaves it out.
+    Diff(Vec<Line>),
 }
 
 #[derive(Serialize)]
 pub struct Table {
     pub head: Vec<String>,
-    pub rows: Vec<Vec<String>>,
+    pub rows: Vec<Vec<Cell>>,
     /// So many columns hold names. The rest hold numbers, and are set to the right.
     pub names: usize,
-    /// For a table with wins and losses, what each row compares. HTML links those counts to their items.
-    pub comparisons: Vec<Comparison>,
 }
 
-/// Two arms on one metric, over a whole track or one stratum of it.
-#[derive(Clone, Serialize)]
-pub struct Comparison {
-    pub track: String,
-    pub arm: String,
-    pub against: String,
-    pub metric: String,
-    pub stratum: Option<String>,
+#[derive(Default, Serialize)]
+pub struct Cell {
+    pub text: String,
+    /// Where the HTML report lists the items that it counts.
+    pub link: Option<String>,
+}
+
+impl From<String> for Cell {
+    fn from(text: String) -> Self {
+        Self { text, link: None }
+    }
 }
 
 impl Table {
     pub fn new(head: &[&str], names: usize, rows: impl IntoIterator<Item = Vec<String>>) -> Self {
+        let cells = |row: Vec<String>| row.into_iter().map(Cell::from).collect();
         Self {
             head: head.iter().map(|name| (*name).to_owned()).collect(),
-            rows: rows.into_iter().collect(),
+            rows: rows.into_iter().map(cells).collect(),
             names,
-            comparisons: Vec::new(),
         }
     }
 }

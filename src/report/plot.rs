@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::page::Tone;
+use super::tone::Tone;
 use crate::analysis::{Estimate, Unit};
 use crate::prereg::Condition;
 

@@ -3,7 +3,8 @@
 use anstyle::{AnsiColor, Style};
 use comfy_table::{CellAlignment, ContentArrangement, presets};
 
-use super::page::{Block, Page, Span, Table, Tone, spans};
+use super::page::{Block, Cell, Page, Span, Table, spans};
+use super::tone::Tone;
 use crate::words::shorten;
 
 pub(super) const WIDTH: usize = 80;
@@ -118,7 +119,7 @@ pub fn blocks(blocks: &[Block], indent: &str) -> String {
                 }
                 out += &table(rows, indent);
             }
-            Block::Plot(_) | Block::Tally { .. } => {}
+            Block::Plot(_) | Block::Tally(_) | Block::Diff(_) => {}
         }
     }
     out
@@ -136,13 +137,13 @@ fn facts(facts: &[(String, String)], indent: &str) -> String {
 }
 
 fn table(table: &Table, indent: &str) -> String {
-    let cells = |row: &Vec<String>| row.iter().map(|cell| one_line(cell)).collect::<Vec<_>>();
+    let cells = |row: &Vec<Cell>| row.iter().map(|cell| one_line(&cell.text)).collect::<Vec<_>>();
     let mut laid_out = comfy_table::Table::new();
     laid_out
         .load_style(presets::NOTHING)
         .set_content_arrangement(ContentArrangement::Dynamic)
         .set_width((WIDTH - indent.len()) as u16)
-        .set_header(cells(&table.head))
+        .set_header(table.head.iter().map(|heading| one_line(heading)))
         .add_rows(table.rows.iter().map(cells));
     for (index, column) in laid_out.column_iter_mut().enumerate() {
         let gap = if index == 0 { 0 } else { 2 };

@@ -2,7 +2,8 @@
 
 use super::{ABSENT, name, table, terms};
 use crate::design::lineage::{Conclusion, Finding, Step};
-use crate::report::page::{Banner, Block, Page, Section, Tone};
+use crate::report::page::{Banner, Block, Page, Section};
+use crate::report::tone::Tone;
 use crate::words::shorten;
 
 const LONGEST_OBSERVATION: usize = 60;
