@@ -69,7 +69,8 @@ fn replaced(before: &[&str], after: &[&str]) -> Vec<Line> {
         let words = TextDiff::from_words(old, new);
         let pieces_without = |other_side: ChangeTag| {
             let own = words.iter_all_changes().filter(|word| word.tag() != other_side);
-            own.map(|word| (word.value().to_owned(), word.tag() != ChangeTag::Equal)).collect()
+            own.map(|word| (word.value().to_owned(), word.tag() != ChangeTag::Equal))
+                .collect()
         };
         removed[index].pieces = pieces_without(ChangeTag::Insert);
         added[index].pieces = pieces_without(ChangeTag::Delete);
@@ -108,7 +109,10 @@ mod tests {
         let shown: Vec<String> = lines.iter().map(Line::with_sign).collect();
         assert_eq!(shown, ["  …", "  b", "  c", "- Be brief.", "+ Be kind.", "  d"]);
         let pieces = lines.iter().flat_map(|line| &line.pieces);
-        let marked: Vec<&String> = pieces.filter(|(_, is_marked)| *is_marked).map(|(word, _)| word).collect();
+        let marked: Vec<&String> = pieces
+            .filter(|(_, is_marked)| *is_marked)
+            .map(|(word, _)| word)
+            .collect();
         assert_eq!(marked, ["brief.", "kind."]);
     }
 }

@@ -92,7 +92,9 @@ impl Tables<'_> {
             table.rows.extend(self.row([arm, against], metric, about, None));
             if index == 0 {
                 let strata = self.track.strata.keys().take(MOST_STRATA);
-                table.rows.extend(strata.filter_map(|name| self.row([arm, against], metric, about, Some(name))));
+                table
+                    .rows
+                    .extend(strata.filter_map(|name| self.row([arm, against], metric, about, Some(name))));
             }
         }
         blocks.push(Block::Table(table));

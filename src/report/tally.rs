@@ -143,7 +143,11 @@ impl Tally {
         let [higher, lower, tie] = Choice::of_pair(about);
         Self {
             metric: pair.metric.clone(),
-            counts: [counted(higher, pair.wins), counted(tie, pair.ties), counted(lower, pair.losses)],
+            counts: [
+                counted(higher, pair.wins),
+                counted(tie, pair.ties),
+                counted(lower, pair.losses),
+            ],
         }
     }
 }

@@ -4,8 +4,8 @@ use super::{ABSENT, MOST_ROWS, definitions, name, table, terms, two_decimals};
 use crate::analysis::{Estimate, Unit};
 use crate::design::attribution::{Certificate, Stage, StageResult, Status};
 use crate::report::page::{Banner, Block, Page, Section};
-use crate::report::tone::Tone;
 use crate::report::plot::{Axis, Better, Draft, Entry};
+use crate::report::tone::Tone;
 use crate::words::{count, percent};
 
 const TERMS: [(&str, &str); 3] = [

@@ -4,8 +4,8 @@ use super::{ABSENT, MOST_ROWS, name, table, terms, two_decimals};
 use crate::analysis::{Estimate, Unit};
 use crate::design::exposure::{Decision, Utility};
 use crate::report::page::{Banner, Block, Page, Section};
-use crate::report::tone::Tone;
 use crate::report::plot::{Axis, Better, Draft, Entry};
+use crate::report::tone::Tone;
 use crate::summary::Summary;
 use crate::words::{count, list, percent};
 

@@ -148,7 +148,9 @@ impl Archive<'_> {
         if !file.is_ok_and(|file| file.len() <= most_bytes as u64) {
             return Ok(());
         }
-        let Ok(bytes) = attachment.read(root) else { return Ok(()) };
+        let Ok(bytes) = attachment.read(root) else {
+            return Ok(());
+        };
         self.room = self.room.saturating_sub(bytes.len());
         self.room_for_images = self.room_for_images.saturating_sub(bytes.len());
         let prefix = format!("data:{};base64,", attachment.media_type.name());
@@ -157,7 +159,10 @@ impl Archive<'_> {
 
     fn write_data(&mut self, id: &str, prefix: &str, bytes: &[u8]) -> io::Result<()> {
         let data = BASE64_STANDARD.encode(bytes);
-        writeln!(self.out, "<script type=\"text/plain\" id=\"{id}\">{prefix}{data}</script>")
+        writeln!(
+            self.out,
+            "<script type=\"text/plain\" id=\"{id}\">{prefix}{data}</script>"
+        )
     }
 }
 

@@ -42,21 +42,35 @@ impl Card {
         let history = item.history().unwrap_or_default();
         let is_conversation = !item.turns().is_empty();
         // A conversation's turns are shown between each arm's replies.
-        let question = if is_conversation { None } else { item.columns.get(QUESTION) };
-        let columns = item.columns.iter().filter(|(name, _)| !SHOWN_APART.contains(&name.as_str()));
+        let question = if is_conversation {
+            None
+        } else {
+            item.columns.get(QUESTION)
+        };
+        let columns = item
+            .columns
+            .iter()
+            .filter(|(name, _)| !SHOWN_APART.contains(&name.as_str()));
 
         let mut trials: Vec<_> = run.state.tracks[track].trials_of(track, place).collect();
         trials.sort_by_key(|trial| trial.repeat);
         let trials_left_out = trials.len().saturating_sub(MOST_TRIALS_OF_AN_ITEM);
         trials.truncate(MOST_TRIALS_OF_AN_ITEM);
-        let sides = trials.into_iter().map(|trial| Side::new(run, trial, item, with_scores, texts));
+        let sides = trials
+            .into_iter()
+            .map(|trial| Side::new(run, trial, item, with_scores, texts));
         let trials = sides.collect::<Result<_>>()?;
 
         Ok(Self {
             title: texts.plain(&title(item, &history)),
             question: question.map(|question| texts.value(question)),
-            history: history.iter().map(|message| Turn::of_parts(&message.role, message.parts(), texts)).collect(),
-            columns: columns.map(|(name, value)| (printable(name), texts.value(value))).collect(),
+            history: history
+                .iter()
+                .map(|message| Turn::of_parts(&message.role, message.parts(), texts))
+                .collect(),
+            columns: columns
+                .map(|(name, value)| (printable(name), texts.value(value)))
+                .collect(),
             attachments: item.attachments(),
             trials,
             trials_left_out,
@@ -73,4 +87,3 @@ fn title(item: &Item, history: &[Message]) -> String {
         None => history.last().map(Message::text).unwrap_or_default(),
     }
 }
-

@@ -6,8 +6,8 @@ use crate::analysis::{Measurements, Metric, Sheet, TrackSummary};
 use crate::journal::Run;
 use crate::prereg::{Measure, Track};
 use crate::report::numbers::counted_metrics;
-use crate::report::tone::Tone;
 use crate::report::tally::{Choice, Outcome};
+use crate::report::tone::Tone;
 use crate::stats::ItemResult;
 
 /// Two arms on one metric, or the only arm of a track.
@@ -74,7 +74,9 @@ impl Scores<'_> {
         let pairs = measured.numbers.iter().flat_map(|numbers| &numbers.pairs);
         let mut comparisons = Vec::new();
         for pair in pairs.filter(|pair| pair.metric == self.name) {
-            let Some((arm, against)) = sheet.arm(&pair.arm).zip(sheet.arm(&pair.against)) else { continue };
+            let Some((arm, against)) = sheet.arm(&pair.arm).zip(sheet.arm(&pair.against)) else {
+                continue;
+            };
             let mut outcomes = vec![Outcome::Unmeasured; self.items()];
             for (item, result) in column.item_results(sheet.whole(), arm, against) {
                 outcomes[item] = match result {
@@ -114,7 +116,9 @@ impl Scores<'_> {
     }
 
     fn is_right_or_wrong(&self) -> bool {
-        let Measure::Score(metric) = self.measure else { return false };
+        let Measure::Score(metric) = self.measure else {
+            return false;
+        };
         self.run.plan.tracks[self.track].metrics[metric].passes_or_fails_a_reply()
     }
 

@@ -86,7 +86,13 @@ mod tests {
 
     #[test]
     fn plain_text_and_arithmetic_are_left_as_they_are() {
-        for text in ["The sum is 8.\nDone.", "2*3*4 = 24", "2**3 + 4**2", "(1+2)*3 and 4*5", "<answer>8</answer>"] {
+        for text in [
+            "The sum is 8.\nDone.",
+            "2*3*4 = 24",
+            "2**3 + 4**2",
+            "(1+2)*3 and 4*5",
+            "<answer>8</answer>",
+        ] {
             assert_eq!(render(text), None, "{text}");
         }
     }
@@ -94,7 +100,8 @@ mod tests {
     #[test]
     fn links_and_images_become_their_words_and_their_addresses() {
         let rendered = render("**See** [this](javascript:go) ![a cat](cat.png) <b>now</b>").unwrap();
-        let expected = "<p><strong>See</strong> this (javascript:go) [image: a cat] (cat.png) &lt;b&gt;now&lt;/b&gt;</p>\n";
+        let expected =
+            "<p><strong>See</strong> this (javascript:go) [image: a cat] (cat.png) &lt;b&gt;now&lt;/b&gt;</p>\n";
         assert_eq!(rendered, expected);
     }
 

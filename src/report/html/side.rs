@@ -97,7 +97,8 @@ impl Side {
             self.extras.push(("reasoning", texts.plain(&last.reasoning)));
         }
         if !last.fields.is_empty() {
-            self.extras.push(("other fields of the reply", texts.value(&json!(last.fields))));
+            self.extras
+                .push(("other fields of the reply", texts.value(&json!(last.fields))));
         }
     }
 

@@ -64,7 +64,11 @@ impl Texts {
 
     /// In characters.
     pub fn longest(&self) -> usize {
-        self.all.keys().map(|text| text.chars().count()).max().unwrap_or_default()
+        self.all
+            .keys()
+            .map(|text| text.chars().count())
+            .max()
+            .unwrap_or_default()
     }
 
     /// Every text in the order of their ids, with at most `most_chars` of its characters.

@@ -34,7 +34,9 @@ impl Turn {
         Self {
             role: "assistant".to_owned(),
             text: (!reply.text.is_empty()).then(|| texts.prose(&reply.text)),
-            tool_calls: calls.map(|call| ToolCall::new(&call.name, &call.arguments, texts)).collect(),
+            tool_calls: calls
+                .map(|call| ToolCall::new(&call.name, &call.arguments, texts))
+                .collect(),
         }
     }
 
