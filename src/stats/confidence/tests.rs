@@ -3,7 +3,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::ConfidenceStatistic::{Auroc, Risk};
 use super::*;
-use crate::stats::{Level, Methods};
+use crate::stats::{Draw, Level, Methods};
 
 fn estimator(level: f64) -> Estimator<'static> {
     Estimator {
@@ -121,5 +121,23 @@ proptest! {
             let mirrored = statistic.paired(&other, &one, estimator(0.95)).unwrap().interval.unwrap();
             assert_close([mirrored.lower, mirrored.upper], [-upper, -lower]);
         }
+    }
+}
+
+#[test]
+fn two_equal_arms_rarely_seem_to_differ() {
+    let mut random = Draw::new("test", 1, 0);
+    let mut arm = || {
+        predictions((0..30).map(|_| {
+            let is_right = random.chance(7, 10);
+            let confidence = random.below(5) + 2 * usize::from(is_right);
+            (confidence as f64, is_right)
+        }))
+    };
+    for statistic in [Auroc, Risk { threshold: 3.0 }] {
+        // A 50% interval may miss in half of the runs, which few runs are enough to check.
+        let intervals = (0..100).filter_map(|_| statistic.paired(&arm(), &arm(), estimator(0.5))?.interval);
+        let misses = intervals.filter(|interval| interval.lower > 0.0 || interval.upper < 0.0);
+        assert!((1..=50).contains(&misses.count()), "{statistic:?}");
     }
 }
