@@ -86,6 +86,10 @@ impl Files {
         self.all.iter().map(|journal| journal.format)
     }
 
+    pub fn format_of(&self, at: Offset) -> Format {
+        self.all[at.file as usize].format
+    }
+
     pub fn address(&self, at: Offset) -> Address {
         let path = &self.all[at.file as usize].path;
         let runs_folder = path.ancestors().nth(3).unwrap_or(Path::new(""));

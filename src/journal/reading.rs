@@ -1,6 +1,7 @@
 //! Reads back what a replay does not keep. Only what holds text needs a private run's folder.
 
 use super::files::{Address, Offset};
+use super::line::Format;
 use super::record::{Failed, Record, Text};
 use super::shard::Shard;
 use super::state::RunState;
@@ -27,6 +28,11 @@ impl RunState {
     /// Checks whatever private text is on this machine against the journals' digests.
     pub fn check_private_text(&self) -> Result<()> {
         self.files.check_private_text()
+    }
+
+    /// Whether the first release wrote the record at `at`.
+    pub fn is_in_first_format(&self, at: Offset) -> bool {
+        self.files.format_of(at) == Format::First
     }
 
     pub fn address(&self, at: Offset) -> Address {

@@ -34,6 +34,11 @@ pub enum RunNotice {
     AddressChanged {
         endpoint: String,
     },
+    ScorersChanged {
+        track: String,
+        metric: String,
+        trials: usize,
+    },
     UnevenFailures(Uneven),
     UnevenNoAnswer(Uneven),
     CutOff {
@@ -98,6 +103,7 @@ impl Wording for RunNotice {
             | Self::FingerprintChanged { .. }
             | Self::ModelChanged { .. }
             | Self::AddressChanged { .. }
+            | Self::ScorersChanged { .. }
             | Self::UnevenFailures(_) => Severity::Deviation,
             Self::HeldOutReused { .. }
             | Self::LimitNotApplied { .. }
@@ -134,6 +140,11 @@ impl Wording for RunNotice {
             ),
             Self::AddressChanged { endpoint } => format!(
                 "the address of `{endpoint}` changed when the run was resumed, so its replies may come from two systems"
+            ),
+            Self::ScorersChanged { track, metric, trials } => format!(
+                "an earlier release began this run, and today's scorer of `{track}.{metric}` would read {} differently; \
+                 the stored scores were kept, so not all trials were scored by the same rules",
+                count(*trials, "stored trial|s")
             ),
             Self::UnevenFailures(uneven) => format!(
                 "{}; only the attempts that worked were scored, which can flatter the arm that failed more",

@@ -1,5 +1,6 @@
 //! A journal becomes numbers, ship decisions and flags. The types here are the public JSON of `--json`.
 
+mod changed_scorers;
 mod deviations;
 mod flags;
 mod forecast;

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::unfinished::{Counts, Explanation, VoidGroup};
-use super::{ArmSummary, Cost, Summary, deviations, hidden_effects};
+use super::{ArmSummary, Cost, Summary, changed_scorers, deviations, hidden_effects};
 use crate::analysis::{Evaluation, RuleSummary, TrackSummary};
 use crate::design::{Dossier, Findings};
 use crate::error::Result;
@@ -39,6 +39,7 @@ impl Summary {
         if status == Status::Complete {
             summary.take_in(plan, Evaluation::of(plan, run));
             summary.add_hidden_effects(run);
+            summary.notices.extend(changed_scorers::notices(run)?);
             summary.findings = findings(run)?;
         } else {
             let Explanation { stopped, next } = Explanation::of(run, terms, status)?;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Call, Project, Response, mean, pair};
+use crate::support::{Call, Project, Response, assert_mentions, mean, pair, repository};
 
 /// The seat's JSON reply is `reply`, and the ship rule is on the metric `correct`.
 fn project(scorer: &str, reply: impl Fn(&Call) -> Value + Send + Sync + 'static) -> Project {
@@ -125,4 +125,26 @@ fn a_judge_reads_a_field_of_the_reply_and_a_reply_without_it_is_void() {
 
     let without = project(judge, |_| json!({"text": "x"}));
     assert_eq!(without.run(3)["causes"][0]["cause"], "template");
+}
+
+/// The first release stored two of its four items. Its frozen items are left out, so they must be drawn again.
+#[test]
+fn an_old_run_keeps_its_items_and_scores_and_says_which_would_now_differ() {
+    let project = Project::copy_of(&repository().join("tests/formats/v1-scorers"));
+    let summary = project.run(0);
+    // Each reply boxes the answer and goes on to another number, which is the one that the first release read.
+    assert_eq!(means(&summary), [0.5, 0.5]);
+    let notices = summary["notices"].as_array().unwrap().iter();
+    let changed: Vec<&Value> = notices.filter(|notice| notice["kind"] == "scorers_changed").collect();
+    let [of_replies, of_verdicts] = changed[..] else {
+        panic!("{changed:?}");
+    };
+    assert_mentions(of_replies, "`qa.correct` would read 4 stored trials differently");
+    assert_mentions(of_verdicts, "`qa.judged` would read 2 stored trials differently");
+    project.bench("verify").exits(0);
+    project.bench("gate T --strict").exits(4);
+
+    // A new seal of the same file is held to today's rules.
+    project.copy_prereg("U");
+    project.bench("seal U").exits(2).says("`8k` is not one plain number");
 }
