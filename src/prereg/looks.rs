@@ -1,12 +1,7 @@
-//! `analysis.looks`, and the plans that cannot stop early.
+//! The value of `analysis.looks`.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-
-use super::{Bound, Condition, Plan};
-use crate::diagnostic::Diagnostic;
-use crate::score::Scorer;
-use crate::stats::Look;
 
 const MOST_LOOKS: u8 = 10;
 
@@ -14,7 +9,7 @@ const MOST_LOOKS: u8 = 10;
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "i64")]
 #[schemars(inline, extend("minimum" = 1, "maximum" = MOST_LOOKS))]
-pub struct LookCount(u8);
+pub struct LookCount(pub(super) u8);
 
 impl Default for LookCount {
     fn default() -> Self {
@@ -32,63 +27,5 @@ impl TryFrom<i64> for LookCount {
                 "a run cannot take {looks} looks; give a number from 1 to {MOST_LOOKS}, such as 5"
             )),
         }
-    }
-}
-
-impl Plan {
-    /// The look at which every item has been asked. It is the only one unless the plan sets `analysis.looks`.
-    pub fn last_look(&self) -> Look {
-        let planned = self.analysis.looks.0.into();
-        Look {
-            number: planned,
-            planned,
-        }
-    }
-
-    pub fn may_stop_early(&self) -> bool {
-        self.last_look() != Look::ONLY
-    }
-
-    pub(super) fn check_looks(&self) -> Result<(), Diagnostic> {
-        if !self.may_stop_early() {
-            return Ok(());
-        }
-        let refuse = |problem: String, fix| Err(Diagnostic::new(problem, fix).under(["analysis", "looks"]));
-        if !self.design.is_paired() {
-            let problem = format!(
-                "the {} design has no ship rule for a look to decide",
-                self.design.name()
-            );
-            return refuse(problem, "remove `looks`");
-        }
-        if self.rules.is_empty() {
-            let problem = "looks stop a run once its ship rules are decided, and this plan has none";
-            return refuse(problem.to_owned(), "add a rule under `ship`, or remove `looks`");
-        }
-        for rule in &self.rules {
-            for (index, condition) in rule.when.iter().enumerate() {
-                self.check_at_looks(condition)
-                    .map_err(|e| e.under([index]).under(["ship", &rule.name, "when"]))?;
-            }
-        }
-        Ok(())
-    }
-
-    fn check_at_looks(&self, condition: &Condition) -> Result<(), Diagnostic> {
-        if condition.stat.bound() != Bound::Estimate && !condition.guards_against_luck() {
-            return Err(Diagnostic::new(
-                "a wide interval can meet this condition, so it could pass at an early look for lack of items",
-                "compare a `_lower` bound with `>` and an `_upper` bound with `<`, or remove `analysis.looks`",
-            ));
-        }
-        let track = self.tracks.iter().find(|track| track.name == condition.track);
-        let scorer = track.and_then(|track| track.metrics.get(&condition.metric));
-        if scorer.is_some_and(Scorer::stores_confidence) {
-            return Err(Diagnostic::new(
-                "an `auroc` or a `risk` can be read only once every item has been asked, and not at an early look",
-                "remove `analysis.looks`, or this condition",
-            ));
-        }
-        Ok(())
     }
 }

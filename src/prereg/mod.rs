@@ -5,6 +5,7 @@ mod condition;
 mod confidence;
 mod definition;
 mod document;
+mod early_stopping;
 mod included;
 mod items_from;
 mod looks;
