@@ -10,6 +10,7 @@ mod ci_logs;
 mod closing;
 mod commands;
 mod confidence;
+mod conversations;
 mod designs;
 mod disturbance;
 mod endpoints;
