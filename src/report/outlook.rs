@@ -68,7 +68,9 @@ fn supposition(grounds: &Grounds) -> String {
         Some(stratum) => format!(" in `{stratum}`"),
         None => String::new(),
     };
-    let value = if matches!(stat, Stat::Diff(_)) && truth.value == 0.0 {
+    let are_equal = matches!(stat, Stat::Diff(_)) && truth.value == 0.0;
+    let they = if are_equal { "they" } else { "the arms" };
+    let value = if are_equal {
         format!("if the arms are equally good{place}")
     } else {
         let value = truth.unit.of_stat(stat, truth.value);
@@ -77,7 +79,7 @@ fn supposition(grounds: &Grounds) -> String {
     match truth.scenario {
         Scenario::YesNoPair { pair, .. } => {
             format!(
-                "{value}, and they disagree on {:.0}% of items",
+                "{value} and {they} disagree on {:.0}% of items",
                 pair.discordance * 100.0
             )
         }

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::{assert_near, level};
-use crate::stats::{Draw, Gaffke, Level, Look, exact};
+use crate::stats::{Draw, Gaffke, Level, exact};
 
 #[test]
 fn on_zeros_and_ones_the_bound_is_clopper_and_pearsons_by_recursion_and_by_integral() {
@@ -43,39 +43,6 @@ fn binning_uneven_clusters_barely_changes_the_chance() {
         (by_recursion - by_integral).abs() < 1e-5,
         "{by_recursion} and {by_integral}"
     );
-}
-
-/// The share of runs in which some look's bound is above 0, when a change to grades from 1 to 5 has no effect on
-/// average: it adds a grade to 16% of items, and takes four from 4%. No run is held early, which could only lower it.
-fn false_ships_on_skewed_grades(items: usize, looks: usize) -> f64 {
-    const RUNS: u32 = 10_000;
-    let mut draw = Draw::new("skewed grades", 1, items as u64);
-    let looks: Vec<(Look, usize)> = Look::all(looks).map(|look| (look, look.covers(items))).collect();
-    let mut ships = 0;
-    for _ in 0..RUNS {
-        let difference = |_| match draw.below(25) {
-            0 => -4.0,
-            1..=4 => 1.0,
-            _ => 0.0,
-        };
-        let differences: Vec<f64> = (0..items).map(difference).collect();
-        let ships_at = |&(look, asked): &(Look, usize)| {
-            let so_far = Gaffke::for_mean(&differences[..asked], None, -4.0);
-            so_far.chance_at_most(0.0) < look.level(Level::default()).tail()
-        };
-        ships += u32::from(looks.iter().any(ships_at));
-    }
-    f64::from(ships) / f64::from(RUNS)
-}
-
-#[test]
-fn skewed_grades_with_no_effect_ship_at_most_once_in_40_with_one_look_or_five() {
-    let one_look = false_ships_on_skewed_grades(100, 1);
-    let five_looks = false_ships_on_skewed_grades(100, 5);
-    println!("skewed grades on 100 items, one look: {one_look:.4}, five looks: {five_looks:.4}");
-    for rate in [one_look, five_looks] {
-        assert!((0.003..=0.025).contains(&rate), "{rate}");
-    }
 }
 
 proptest! {

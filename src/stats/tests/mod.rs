@@ -1,5 +1,6 @@
 mod bound;
 mod power;
+mod rates;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -117,35 +118,6 @@ fn on_40_pairs_a_change_that_should_not_ship_does_so_at_most_once_in_40() {
             .iter()
             .all(|rate| (0.015..=0.025).contains(rate))
     );
-}
-
-#[test]
-fn uneven_clusters_ship_a_null_change_at_most_once_in_40_unless_they_are_ignored() {
-    const RUNS: u32 = 10_000;
-    let clusters: Vec<u32> = (0..)
-        .zip([30, 2, 3, 2, 3])
-        .flat_map(|(cluster, size)| vec![cluster; size])
-        .collect();
-    let mut draw = Draw::new("clusters", 1, 0);
-    let mut normal = || {
-        let [u, v] = [(); 2].map(|()| (draw.word() as f64 + 1.0) / u64::MAX as f64);
-        (-2.0 * u.ln()).sqrt() * (std::f64::consts::TAU * v).cos()
-    };
-    let mut shipped = [0_u32; 2];
-    for _ in 0..RUNS {
-        let shared = [(); 5].map(|()| 0.3_f64.sqrt() * normal());
-        let arm: Vec<f64> = clusters
-            .iter()
-            .map(|&c| shared[c as usize] + 0.7_f64.sqrt() * normal())
-            .collect();
-        for (count, clusters) in shipped.iter_mut().zip([Some(clusters.as_slice()), None]) {
-            let found = released(Values::Unlimited, clusters).paired(&[0.0; 40], &arm).unwrap();
-            *count += u32::from(found.interval.unwrap().lower > 0.0);
-        }
-    }
-    let [declared, ignored] = shipped.map(|count| f64::from(count) / f64::from(RUNS));
-    println!("declared: {declared:.4}, ignored: {ignored:.4}");
-    assert!((0.01..=0.025).contains(&declared) && ignored > 0.2);
 }
 
 #[test]
