@@ -75,6 +75,12 @@ impl Schedule {
             strata,
         })
     }
+
+    /// Whether it gives each of a track's items one of the plan's looks.
+    pub fn fits(&self, plan: &Plan, items: usize) -> bool {
+        let looks = 1..=plan.last_look().planned;
+        self.look_of_item.len() == items && self.look_of_item.iter().all(|&look| looks.contains(&look.into()))
+    }
 }
 
 impl Looks {

@@ -3,7 +3,7 @@
 use super::cells::{Cell, Cells};
 use super::column::{Column, Measurements};
 use super::sheet::Sheet;
-use crate::journal::{AnswerState, Run, Trial};
+use crate::journal::{NoAnswer, Run, Trial};
 use crate::looks::Looks;
 use crate::prereg::Measure;
 
@@ -15,11 +15,15 @@ impl Measurements for Run {
             let stratum = item.and_then(|item| item.stratum);
             (cluster, stratum.map(|stratum| &state.strata[stratum as usize]))
         });
-        Sheet::of_track(&self.plan, &self.stored.snapshot, &self.plan.tracks[track], groups)
+        let sheet = Sheet::of_track(&self.plan, &self.stored.snapshot, &self.plan.tracks[track], groups);
+        match self.looks() {
+            Some(looks) => sheet.at_look(looks, track, looks.current()),
+            None => sheet,
+        }
     }
 
     fn looks(&self) -> Option<&Looks> {
-        None
+        self.state.looks.as_ref()
     }
 
     fn column(&self, track: usize, measure: Measure) -> Column {
@@ -52,12 +56,16 @@ fn cell(run: &Run, track: usize, item: usize, arm: usize, measure: Measure) -> O
             arm,
             repeat,
         };
-        let value = state.value(trial, measure);
-        let is_answered = matches!(state.slot(trial), AnswerState::Answered(_));
-        if value.is_none() && is_answered && !matches!(measure, Measure::Score(_)) {
-            return None;
+        match (state.value(trial, measure), state.answer(trial)) {
+            (None, Some(answer)) if is_lost_to_overrun(run, answer.no_answer, measure) => cell.add_overrun(),
+            (None, Some(_)) if !matches!(measure, Measure::Score(_)) => return None,
+            (value, _) => cell.add(value),
         }
-        cell.add(value);
     }
     Some(cell)
+}
+
+/// Under a seal of the first release, one overrun leaves its arm with no cost at all.
+fn is_lost_to_overrun(run: &Run, no_answer: Option<NoAnswer>, measure: Measure) -> bool {
+    no_answer == Some(NoAnswer::OverranTime) && measure.is_reported_by_seat() && !run.stored.snapshot.is_first_release()
 }

@@ -65,7 +65,7 @@ impl<'a> Display<'a> {
         self.next_line = Instant::now() + BETWEEN_LINES;
         let tracks = progress.tracks.iter().zip(lines);
         let tracks = tracks.map(|(track, line)| format!("{} {line}", track.name)).join("; ");
-        self.console.note(&format!("{tracks}; {}", spend(progress.spent)));
+        self.console.note(&format!("{tracks}; {}", overall(progress)));
         for waiting in &progress.waiting {
             self.console.note(&format!("  {}", delay(waiting)));
         }
@@ -81,9 +81,10 @@ impl<'a> Display<'a> {
             self.bars = of_tracks.chain(of_text).map(|bar| terminal.add(bar)).collect();
         }
         for (bar, track) in self.bars.iter().zip(&progress.tracks) {
+            bar.set_length(track.all as u64);
             bar.set_position(track.done as u64);
         }
-        let below = [spend(progress.spent), progress.waiting.iter().map(delay).join("\n")];
+        let below = [overall(progress), progress.waiting.iter().map(delay).join("\n")];
         for (bar, message) in self.bars.iter().zip(lines.into_iter().chain(below)) {
             bar.set_message(message);
         }
@@ -142,6 +143,15 @@ fn track_lines(tracks: &[TrackProgress<'_>], pace: Option<f64>) -> Vec<String> {
         });
     }
     lines
+}
+
+/// The line below the tracks: the look that the run is on, and what it has spent.
+fn overall(progress: &Progress<'_>) -> String {
+    let spent = spend(progress.spent);
+    match progress.look {
+        Some(look) => format!("look {} of {}, {spent}", look.number, look.planned),
+        None => spent,
+    }
 }
 
 fn spend(spent: Spent) -> String {

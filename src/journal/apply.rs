@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexMap;
+
 use super::files::Offset;
 use super::invocation::Invocation;
 use super::names::{CallName, find_metric, find_track};
@@ -9,6 +11,7 @@ use super::record::{Failed, Record, Replied, Settled, StoredItem, Then};
 use super::start::Start;
 use super::state::RunState;
 use super::trials::{Answer, Misfit, ScoreState};
+use crate::looks::{Looks, Ruling, Schedule};
 use crate::prereg::Plan;
 use crate::trial::{CallId, Cause, Trial};
 
@@ -20,6 +23,8 @@ impl RunState {
     pub(super) fn apply(&mut self, plan: &Plan, record: Record, at: Offset) -> Applied {
         match record {
             Record::Start(start) => self.start(*start),
+            Record::Schedule { tracks } => self.scheduled(plan, tracks)?,
+            Record::Look(ruling) => self.ruled(plan, &ruling)?,
             Record::Item(item) => self.item_stored(plan, item, at)?,
             Record::Sent {} => self.invocation()?.sent += 1,
             Record::Replied(replied) => self.replied(plan, &replied, at)?,
@@ -52,6 +57,37 @@ impl RunState {
     fn invocation(&mut self) -> Result<&mut Invocation, Misfit> {
         let current = self.current()?;
         Ok(&mut self.invocations[current])
+    }
+
+    fn scheduled(&mut self, plan: &Plan, tracks: IndexMap<String, Schedule>) -> Applied {
+        self.current()?;
+        let is_for_each_track = tracks.keys().eq(plan.tracks.iter().map(|track| &track.name));
+        let mut schedules = tracks.values().zip(&self.tracks);
+        let fits = is_for_each_track && schedules.all(|(schedule, track)| schedule.fits(plan, track.items().len()));
+        if !fits || !plan.may_stop_early() || self.looks.is_some() {
+            return Err(Misfit::Impossible("schedules looks that the run does not have"));
+        }
+        self.looks = Some(Looks::new(plan, tracks.into_values().collect()));
+        self.note_due_trials();
+        Ok(())
+    }
+
+    fn ruled(&mut self, plan: &Plan, ruling: &Ruling) -> Applied {
+        if !self.is_all_settled() {
+            return Err(Misfit::Impossible("decides a look before its trials have ended"));
+        }
+        let looks = self.looks.as_mut();
+        let looks = looks.ok_or(Misfit::Impossible("decides a look of a run that has none"))?;
+        looks.apply(plan, ruling).map_err(Misfit::Impossible)?;
+        self.note_due_trials();
+        Ok(())
+    }
+
+    fn note_due_trials(&mut self) {
+        let Some(looks) = &self.looks else { return };
+        for (index, track) in self.tracks.iter_mut().enumerate() {
+            track.set_due(|item, arm| looks.is_due(index, item, arm));
+        }
     }
 
     fn item_stored(&mut self, plan: &Plan, item: StoredItem, at: Offset) -> Applied {

@@ -7,10 +7,12 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Not;
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::names::CallName;
 use super::start::{End, Start};
+use crate::looks::{Ruling, Schedule};
 use crate::trial::{Cause, Item, Reply, Usage};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,6 +20,12 @@ use crate::trial::{Cause, Item, Reply, Usage};
 pub enum Record {
     /// Opens every file.
     Start(Box<Start>),
+    /// Which look each item belongs to, by track. Written once, before the first call of a run that may stop early.
+    Schedule {
+        tracks: IndexMap<String, Schedule>,
+    },
+    /// What an early look decided.
+    Look(Ruling),
     /// An item, stored before it is first asked.
     Item(StoredItem),
     /// A call is about to be made. Written only under a budget of calls, which must hold across a kill.

@@ -31,7 +31,7 @@ pub struct Run {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
-    /// Every trial has ended, with no more voids than the plan tolerates.
+    /// Every trial that the plan calls for has ended, with no more voids than the plan tolerates.
     Complete,
     /// Too many calls failed, or the judge failed its canary. There is no result.
     Void,
@@ -192,8 +192,7 @@ impl Run {
         if self.voids() > tolerate_voids {
             return Ok(Status::Void);
         }
-        let is_all_settled = self.state.trials().all(|(trial, track)| track.is_settled(trial));
-        if is_all_settled && !self.design_wants_more()? {
+        if self.state.is_all_settled() && !self.state.awaits_ruling() && !self.design_wants_more()? {
             return Ok(Status::Complete);
         }
         if self.state.failed_canary().is_some() {

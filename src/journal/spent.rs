@@ -14,6 +14,8 @@ pub struct Spent {
     pub without_tokens: u64,
     /// Replies whose cost is unknown.
     pub without_usd: u64,
+    /// Calls that were stopped at `per_item.time`. What they used is in neither total.
+    pub overruns: u64,
     pub seconds: f64,
 }
 
@@ -23,6 +25,8 @@ impl Spent {
         if let Some(meter) = meter {
             self.without_tokens += u64::from(meter.usage.is_none());
             self.without_usd += u64::from(meter.usd.is_none());
+        } else {
+            self.overruns += 1;
         }
     }
 
@@ -49,6 +53,7 @@ impl std::ops::Add for Spent {
             usd: self.usd + other.usd,
             without_tokens: self.without_tokens + other.without_tokens,
             without_usd: self.without_usd + other.without_usd,
+            overruns: self.overruns + other.overruns,
             seconds: self.seconds + other.seconds,
         }
     }

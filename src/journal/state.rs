@@ -9,12 +9,15 @@ use super::shard::Shard;
 use super::spent::Spent;
 use super::start::{Fingerprint, Mode};
 use super::trials::TrackState;
+use crate::looks::Looks;
 use crate::prereg::{Plan, Snapshot};
 use crate::trial::Trial;
 
 pub struct RunState {
     pub tracks: Vec<TrackState>,
     pub invocations: Vec<Invocation>,
+    /// `None` unless the run may stop early.
+    pub looks: Option<Looks>,
     /// The models that were reported for each arm, by the places of its track and of the arm.
     pub seat_models: BTreeMap<(usize, usize), BTreeSet<String>>,
     /// The same for each judge, by its endpoint.
@@ -35,6 +38,7 @@ impl RunState {
         Self {
             tracks: tracks.collect(),
             invocations: Vec::new(),
+            looks: None,
             seat_models: BTreeMap::new(),
             judge_models: BTreeMap::new(),
             redacted_replies: 0,
@@ -53,13 +57,25 @@ impl RunState {
         self.files.formats().all(|format| format == Format::First)
     }
 
-    /// Every trial with the state of its track, by track, item, arm and repeat.
+    /// Every trial that is due, with the state of its track, by track, item, arm and repeat.
     pub fn trials(&self) -> impl Iterator<Item = (Trial, &TrackState)> {
         self.tracks.iter().enumerate().flat_map(|(track, state)| {
             let items = 0..state.items().len();
             let trials = items.flat_map(move |item| state.trials_of(track, item));
-            trials.map(move |trial| (trial, state))
+            trials
+                .filter(|&trial| state.is_due(trial))
+                .map(move |trial| (trial, state))
         })
+    }
+
+    /// Whether every trial that is due has ended, well or not.
+    pub fn is_all_settled(&self) -> bool {
+        self.trials().all(|(trial, track)| track.is_settled(trial))
+    }
+
+    /// Whether the run is at an early look that has not been decided, so that more trials may become due.
+    pub fn awaits_ruling(&self) -> bool {
+        self.looks.as_ref().is_some_and(Looks::awaits_ruling)
     }
 
     /// The invocation that began last, among those that `filter` keeps.

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 
 use super::files::Offset;
 use super::record::{Failed, NoAnswer, StoredItem, Then};
@@ -94,6 +95,8 @@ pub struct TrackState {
     items: Vec<Option<ItemState>>,
     slots: Vec<AnswerState>,
     marks: Vec<ScoreState>,
+    /// By item and arm: whether the looks so far call for it. `None` if the run has no looks.
+    due: Option<Vec<bool>>,
     /// Most trials have no entry in these two maps.
     earlier_turns: HashMap<usize, EarlierTurns>,
     troubles: HashMap<usize, Trouble>,
@@ -141,6 +144,19 @@ impl TrackState {
                 repeat,
             })
         })
+    }
+
+    /// Whether the run is to ask this trial, as far as is known. Only a run with looks leaves any out.
+    pub fn is_due(&self, trial: Trial) -> bool {
+        self.due
+            .as_ref()
+            .is_none_or(|due| due[trial.item * self.arms.len() + trial.arm])
+    }
+
+    /// `is_due` takes an item and an arm.
+    pub(super) fn set_due(&mut self, is_due: impl Fn(usize, usize) -> bool) {
+        let cells = (0..self.items.len()).cartesian_product(0..self.arms.len());
+        self.due = Some(cells.map(|(item, arm)| is_due(item, arm)).collect());
     }
 
     pub fn slot(&self, trial: Trial) -> AnswerState {
@@ -232,6 +248,7 @@ impl TrackState {
             items: Vec::new(),
             slots: Vec::new(),
             marks: Vec::new(),
+            due: None,
             earlier_turns: HashMap::new(),
             troubles: HashMap::new(),
             clusters: IndexSet::new(),

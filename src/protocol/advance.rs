@@ -23,6 +23,9 @@ pub fn has_work(track: &Track, state: &TrackState, trial: Trial, mode: Mode) -> 
 }
 
 fn add_calls_of_trial(track: &Track, state: &TrackState, trial: Trial, mode: Mode, calls: &mut Vec<CallId>) {
+    if !state.is_due(trial) {
+        return;
+    }
     if state.answer(trial).is_none() {
         if mode != Mode::JudgeOnly {
             let turn = state.earlier_turns(trial).len();

@@ -1,13 +1,14 @@
 //! What leads a report: each rule's decision, or why the run has none.
 
 use super::headline::{self, Scope};
+use super::looks;
 use super::page::{Banner, Block, sentence};
 use super::tone::Tone;
 use crate::analysis::{Decision, RuleSummary};
 use crate::journal::Status;
 use crate::prereg::{Plan, Rule};
 use crate::summary::{Summary, VoidGroup};
-use crate::words::{count, list, percent};
+use crate::words::{count, list};
 
 pub fn unfinished(summary: &Summary, plan: Option<&Plan>) -> Banner {
     let mut blocks: Vec<Block> = summary.causes.iter().flat_map(cause).collect();
@@ -79,13 +80,7 @@ pub fn decision(summary: &Summary, rule: &Rule) -> Banner {
             blocks.push(Block::Text(advice.to_string()));
         }
     }
-    if summary.rules.len() > 1 {
-        blocks.push(Block::Text(format!(
-            "This rule uses {} intervals, because the plan's {} rules share one error rate.",
-            percent(decided.level.get()),
-            summary.rules.len()
-        )));
-    }
+    blocks.extend(looks::level_of_rule(summary, decided));
     let ships = decided.outcome == Decision::Ship;
     let deviations = summary.notices.deviations().len();
     if ships && deviations > 0 {

@@ -127,11 +127,20 @@ fn cost(cost: &Cost) -> String {
         text += &format!(" ({} failed and retried)", count(cost.retries, ""));
     }
     text += &format!(" in {}", duration(cost.seconds));
+    let at_least = if cost.overruns > 0 { "at least " } else { "" };
+    let mut totals = Vec::new();
     if let Some(tokens @ 1..) = cost.tokens {
-        text += &format!(", {}", count(tokens, "token|s"));
+        totals.push(format!(", {at_least}{}", count(tokens, "token|s")));
     }
     if let Some(usd) = cost.usd.filter(|usd| *usd > 0.0) {
-        text += &format!(", {}", Unit::Usd.value(usd));
+        totals.push(format!(", {at_least}{}", Unit::Usd.value(usd)));
+    }
+    text += &totals.concat();
+    if cost.overruns > 0 && !totals.is_empty() {
+        text += &format!(
+            " ({} overran `per_item.time`, at an unknown cost)",
+            count(cost.overruns, "call|s")
+        );
     }
     text
 }

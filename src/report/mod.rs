@@ -13,6 +13,7 @@ mod headline;
 mod html;
 mod intervals;
 mod junit;
+mod looks;
 mod markdown;
 mod numbers;
 mod outlook;

@@ -1,7 +1,7 @@
 //! Lays a summary out as a page: the decision and its reason first, then the evidence, then the record.
 
 use super::page::{Block, Page, Section, sentence};
-use super::{banners, facts, findings, intervals, numbers, prompts};
+use super::{banners, facts, findings, intervals, looks, numbers, prompts};
 use crate::journal::{Kind, Status};
 use crate::prereg::Plan;
 use crate::summary::Summary;
@@ -60,6 +60,9 @@ fn add_comparison(summary: &Summary, plan: Option<&Plan>, page: &mut Page) {
     let rules = plan.map(|plan| plan.rules.as_slice()).unwrap_or_default();
     for rule in rules {
         page.banners.push(banners::decision(summary, rule));
+    }
+    if let Some(last_decision) = page.banners.last_mut() {
+        last_decision.blocks.extend(looks::stopping(summary));
     }
     if rules.is_empty() {
         page.banners.push(banners::without_rules(summary, plan));

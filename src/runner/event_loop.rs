@@ -58,6 +58,7 @@ pub async fn event_loop(dispatcher: &mut Dispatcher<'_>, watcher: &mut dyn Watch
     frames.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let mut frame = 0;
     let mut syncing = None;
+    dispatcher.begin_looks()?;
     dispatcher.queue_checks()?;
     loop {
         let wake = dispatcher.start_calls()?;

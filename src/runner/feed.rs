@@ -3,8 +3,12 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use indexmap::IndexMap;
+
 use crate::error::Result;
 use crate::journal::{Mode, Run, Shard};
+use crate::looks::Schedule;
+use crate::prereg::Plan;
 use crate::protocol::advance;
 use crate::seal::Items;
 use crate::trial::{Item, Round};
@@ -38,11 +42,29 @@ impl<'a> Feed<'a> {
         }
     }
 
+    /// Starts again from the first item, as a new look has made more trials due.
+    pub fn rewind(&mut self) {
+        *self = Self::new(self.frozen, self.shard, self.mode);
+    }
+
+    /// How each track's items are shared among the plan's looks. `None` without the frozen items.
+    pub fn schedules(&self, plan: &Plan) -> Result<Option<IndexMap<String, Schedule>>> {
+        let Some(frozen) = self.frozen else { return Ok(None) };
+        let mut schedules = IndexMap::new();
+        for track in &plan.tracks {
+            let seed = track.held_out_seed().unwrap_or_default();
+            let schedule = Schedule::draw(seed, plan.last_look().planned, frozen.read(&track.name)?)?;
+            schedules.insert(track.name.clone(), schedule);
+        }
+        Ok(Some(schedules))
+    }
+
     /// The item on which to test a track's judges. `None` if this invocation has nothing to do on that track.
     pub fn item_for_canary(&self, run: &Run, track: usize) -> Result<Option<Item>> {
         let items = run.state.tracks[track].items();
         let has_work = (0..items.len()).any(|item| self.open_rounds(run, track, item).next().is_some());
-        if !has_work {
+        let may_ask_a_later_look = run.state.awaits_ruling() && self.mode != Mode::JudgeOnly;
+        if !has_work && !may_ask_a_later_look {
             return Ok(None);
         }
         if let Some(frozen) = self.frozen {
@@ -103,7 +125,14 @@ impl<'a> Feed<'a> {
     fn open_rounds(&self, run: &Run, track: usize, item: usize) -> impl Iterator<Item = Round> {
         let plan = &run.plan.tracks[track];
         let is_own = self.shard.is_none_or(|shard| shard.takes(item));
-        let repeats = if is_own { plan.repeats } else { 0 };
+        // If a resume asked the voids of a decided look again, the next look would depend on whether the run was killed.
+        let is_ruled_on = run
+            .state
+            .looks
+            .as_ref()
+            .is_some_and(|looks| looks.is_ruled_on(track, item));
+        let is_closed = is_ruled_on && self.mode != Mode::JudgeOnly;
+        let repeats = if is_own && !is_closed { plan.repeats } else { 0 };
         let rounds = (0..repeats).map(move |repeat| Round { track, item, repeat });
         rounds.filter(move |round| !advance(plan, &run.state.tracks[track], *round, self.mode).is_empty())
     }

@@ -2,8 +2,11 @@
 
 use super::queue::Delay;
 use crate::journal::Spent;
+use crate::stats::Look;
 
 pub struct Progress<'a> {
+    /// `None` unless the run may stop early. The tracks' counts then go up to the end of this look.
+    pub look: Option<Look>,
     pub tracks: Vec<TrackProgress<'a>>,
     /// By the whole run, or by this shard of it.
     pub spent: Spent,

@@ -115,6 +115,10 @@ fn conclude(run: Run, mut seal: Seal, lock: WriteLock) -> Result<Ran> {
 }
 
 fn check_can_be_sharded(prereg: &Prereg) -> Result<()> {
+    if prereg.plan.may_stop_early() {
+        let problem = "a plan with `analysis.looks` cannot be sharded, as each look needs every reply before it";
+        return Err(Diagnostic::new(problem, "run it without --shard, or remove `looks`").into());
+    }
     let design = &prereg.plan.design;
     if design.adaptive_limit().is_none() {
         return Ok(());

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+
 use crate::journal::{Mode, Run, Shard};
 use crate::notice::{ModelUser, RunNotice};
 use crate::seal::changed_files;
@@ -13,8 +15,12 @@ pub(super) fn split_pairs(run: &Run) -> usize {
     if run.state.invocations.len() < 2 {
         return 0;
     }
-    let first_arms = run.state.trials().filter(|(trial, _)| trial.arm == 0);
-    first_arms.filter(|(trial, _)| is_split(run, trial.round())).count()
+    let tracks = run.plan.tracks.iter().zip(&run.state.tracks).enumerate();
+    let rounds = tracks.flat_map(|(track, (plan, state))| {
+        let places = (0..state.items().len()).cartesian_product(0..plan.repeats);
+        places.map(move |(item, repeat)| Round { track, item, repeat })
+    });
+    rounds.filter(|&round| is_split(run, round)).count()
 }
 
 fn is_split(run: &Run, round: Round) -> bool {

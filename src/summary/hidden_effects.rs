@@ -87,7 +87,9 @@ impl TrackView<'_> {
 
     /// The two arms' counts, if something `applies` to one arm's trials more often than chance explains.
     fn uneven(&self, (arm, against): (usize, usize), applies: impl Fn(Trial) -> bool) -> Option<Uneven> {
-        let only_in = |one, other| self.count(one, |trial| applies(trial) && !applies(trial.round().trial(other)));
+        // An arm that left at an early look is compared only on the items that it was asked.
+        let is_spared = |trial| self.state.is_due(trial) && !applies(trial);
+        let only_in = |one, other| self.count(one, |trial| applies(trial) && is_spared(trial.round().trial(other)));
         let p = mcnemar(only_in(arm, against).trials as u64, only_in(against, arm).trials as u64);
         if p >= UNEVEN_BELOW {
             return None;

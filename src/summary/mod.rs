@@ -6,6 +6,7 @@ mod flags;
 mod forecast;
 mod gate;
 mod hidden_effects;
+mod looks;
 mod of_run;
 mod overview;
 mod root_flags;
@@ -20,6 +21,7 @@ use serde::Serialize;
 
 pub use forecast::{Forecast, TrackForecast, planned_sheets};
 pub use gate::Gate;
+pub use looks::LooksSummary;
 pub use overview::{Flags, Overview};
 pub use root_flags::RootFlags;
 pub use survey::Survey;
@@ -58,6 +60,9 @@ pub struct Summary {
     pub hypothesis: Option<String>,
     /// The level of the intervals under `tracks`.
     pub level: Level,
+    /// Absent unless the run may stop early.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub looks: Option<LooksSummary>,
     pub arms: IndexMap<String, ArmSummary>,
     pub tracks: IndexMap<String, TrackSummary>,
     pub rules: IndexMap<String, RuleSummary>,
@@ -121,6 +126,10 @@ pub struct Cost {
     pub tokens: Option<u64>,
     /// Null if some reply's cost is unknown.
     pub usd: Option<f64>,
+    /// Calls that were stopped at `per_item.time`, before they said what they had used. With any, the true `tokens` and
+    /// `usd` may be higher.
+    #[schemars(default)]
+    pub overruns: u64,
     /// Wall-clock time.
     pub seconds: f64,
 }
@@ -158,6 +167,7 @@ impl Summary {
             split_pairs: 0,
             hypothesis: None,
             level,
+            looks: None,
             arms: IndexMap::new(),
             tracks: IndexMap::new(),
             rules: IndexMap::new(),

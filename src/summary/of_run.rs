@@ -5,7 +5,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::unfinished::{Counts, Explanation, VoidGroup};
-use super::{ArmSummary, Cost, Summary, changed_scorers, deviations, hidden_effects};
+use super::{ArmSummary, Cost, LooksSummary, Summary, changed_scorers, deviations, hidden_effects};
 use crate::analysis::{Evaluation, RuleSummary, TrackSummary};
 use crate::design::{Dossier, Findings};
 use crate::error::Result;
@@ -29,6 +29,7 @@ impl Summary {
             rules: undecided.collect(),
             switches: plan.switches.clone(),
             notices: terms.notices.iter().cloned().collect(),
+            looks: LooksSummary::of(run, status),
             trials: Counts::of(run),
             causes: VoidGroup::all_in(run, status)?,
             cost: Some(cost(run)),
@@ -132,6 +133,7 @@ fn cost(run: &Run) -> Cost {
         reused: spent.reused,
         tokens: (spent.without_tokens == 0 && has_replies).then_some(spent.tokens),
         usd: (spent.without_usd == 0 && has_replies).then_some(spent.usd),
+        overruns: spent.overruns,
         seconds: (spent.seconds * 1e3).round() / 1e3,
     }
 }

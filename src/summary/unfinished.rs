@@ -17,6 +17,7 @@ const MOST_NAMED_ITEMS: usize = 20;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
 pub struct Counts {
+    /// With looks, those up to the look that the run has reached.
     pub planned: usize,
     /// Trials whose reply is stored.
     pub answered: usize,
@@ -176,6 +177,9 @@ impl Explanation {
                 }
             }
             Some(Some(Stop::Interrupted | Stop::Void)) => only_needs_resuming("it was interrupted"),
+            Some(None) if run.state.awaits_ruling() && run.state.is_all_settled() => {
+                only_needs_resuming("it has reached a look, which `--ask-only` does not decide")
+            }
             Some(None) if is_all_answered(run) || last.is_some_and(|last| last.start.mode == Mode::AskOnly) => {
                 only_needs_resuming("its replies are stored, and not yet judged")
             }
@@ -186,7 +190,8 @@ impl Explanation {
 }
 
 fn is_all_answered(run: &Run) -> bool {
-    run.plan.design.adaptive_limit().is_none() && run.state.trials().all(|(trial, track)| track.answer(trial).is_some())
+    let may_ask_more = run.plan.design.adaptive_limit().is_some() || run.state.awaits_ruling();
+    !may_ask_more && run.state.trials().all(|(trial, track)| track.answer(trial).is_some())
 }
 
 /// A sentence without its full stop, which begins with the command to give.

@@ -100,6 +100,19 @@ fn a_trial_past_its_time_is_no_answer_and_is_not_retried() {
 }
 
 #[test]
+fn an_overrun_is_left_out_of_the_tables_tokens_and_the_total_says_that_it_is_a_floor() {
+    let project = Project::new();
+    project.set("budget", "{per_item: {time: 5s}}").server.hold_after(23);
+    let summary = project.run(0);
+    assert_eq!(
+        [mean(&summary, "old", "tokens"), mean(&summary, "new", "tokens")],
+        [15.0, 15.0]
+    );
+    assert_eq!([&summary["cost"]["tokens"], &summary["cost"]["overruns"]], [23 * 15, 1]);
+    project.bench("report T").says("at least 345 tokens");
+}
+
+#[test]
 fn a_right_answer_past_its_tokens_or_tool_calls_is_no_answer() {
     for limit in ["tokens: 3", "tool_calls: 3"] {
         let project = Project::new();

@@ -3,6 +3,7 @@
 //! Its cycle is short: a reply arrives, it is journalled, the protocol says what the round needs now, and that is queued.
 
 mod ending;
+mod looks;
 mod queueing;
 
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -25,6 +26,7 @@ use super::tally::Tally;
 use crate::endpoint::Attempt;
 use crate::error::Result;
 use crate::journal::{Mode, Record, Spent, Stop, Writer};
+use crate::looks::Looks;
 use crate::prereg::Plan;
 use crate::protocol::{Protocol, RoundText, expected};
 use crate::stats::Draw;
@@ -75,7 +77,7 @@ struct OpenRound {
     reused_turns: HashMap<usize, VecDeque<Reply>>,
 }
 
-/// The voids of this invocation. Those of earlier ones are asked again, so they do not count.
+/// The voids of this invocation. Those of earlier ones are asked again, so they count only if their look is decided.
 #[derive(Default)]
 struct Voids {
     trials: HashSet<Trial>,
@@ -139,6 +141,7 @@ impl<'a> Dispatcher<'a> {
             })
         });
         Progress {
+            look: self.journal.run().state.looks.as_ref().map(Looks::current),
             tracks: self.setup.tally.tracks(self.journal.run()),
             spent: self.setup.allowance.earlier + self.spent(),
             waiting: waiting.collect(),
@@ -182,7 +185,7 @@ impl<'a> Dispatcher<'a> {
         if !self.is_idle() {
             return Ok(false);
         }
-        Ok(self.release_held_calls() || self.try_voids_again())
+        Ok(self.release_held_calls() || self.try_voids_again() || self.rule_on_look()?)
     }
 
     fn start(&mut self, ticket: Ticket<Box<Call>>) -> Result<()> {

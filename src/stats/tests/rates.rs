@@ -106,7 +106,12 @@ fn clusters_ship(cluster: fn(&mut Draw) -> [f64; CLUSTER_SIZE], clusters: u32, m
         methods,
         ..released(Values::YesNo, Some(&cluster_of_item))
     };
-    rate(|draw| gains(estimator, &(0..clusters).flat_map(|_| cluster(draw)).collect::<Vec<_>>()))
+    rate(|draw| {
+        gains(
+            estimator,
+            &(0..clusters).flat_map(|_| cluster(draw)).collect::<Vec<_>>(),
+        )
+    })
 }
 
 #[test]
@@ -138,7 +143,11 @@ fn uneven_clusters_ship_a_null_change_at_most_once_in_40_unless_they_are_ignored
 #[ignore = "takes minutes in a debug build; it gives the table in docs/statistics.md"]
 fn false_ships_on_awkward_data_are_never_more_than_by_plain_t() {
     let row = |data: &str, units: usize, [current, plain]: [f64; 2]| {
-        println!("{data}, {units}: {:.1}% (plain t: {:.1}%)", 100.0 * current, 100.0 * plain);
+        println!(
+            "{data}, {units}: {:.1}% (plain t: {:.1}%)",
+            100.0 * current,
+            100.0 * plain
+        );
         assert!(current <= plain);
     };
     let both = [Methods::Current, Methods::Released];
