@@ -23,6 +23,7 @@ mod interruptions;
 mod layers;
 mod limits;
 mod looks;
+mod manual;
 mod mistakes;
 mod model_apis;
 mod network;
