@@ -220,11 +220,9 @@ fn used_held_out_items_do_not_pass_for_fresh_after_one_edit_to_their_file() {
     project
         .replace("prereg/U.yaml", "suites/doubles.csv", "suites/copy.csv")
         .write("suites/copy.csv", project.read("suites/doubles.csv"));
-    let second = project.bench("run U --json");
-    assert!(
-        second.code == Some(2) || caveats(&second.json()).to_string().contains("held-out"),
-        "{second}"
-    );
+    let calls = project.server.calls().len();
+    project.bench("run U").exits(2).says("max_uses");
+    assert_eq!(project.server.calls().len(), calls);
 }
 
 #[test]

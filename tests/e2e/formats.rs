@@ -71,8 +71,8 @@ fn version_1_draws_its_items_again_and_can_be_replicated() {
 fn a_later_format_is_refused_as_such_and_not_as_damage() {
     let journal = stored_project().journal();
     for (file, old, new) in [
-        ("sealed/T.lock.json", r#""format": 1"#, r#""format": 2"#),
-        (&journal, r#""format":1"#, r#""format":2"#),
+        ("sealed/T.lock.json", r#""format": 1"#, r#""format": 99"#),
+        (&journal, r#""format":1"#, r#""format":99"#),
     ] {
         let project = stored_project();
         let gate = project

@@ -85,7 +85,7 @@ fn chained(records: &[Value]) -> String {
         hash = Sha256::new().chain_update(hash).chain_update(&body).finalize().into();
         format!("{{\"hash\":\"{}\"{body}\n", hex::encode(hash))
     });
-    format!("{{\"format\":1}}\n{}", lines.collect::<String>())
+    format!("{{\"format\":2}}\n{}", lines.collect::<String>())
 }
 
 #[test]

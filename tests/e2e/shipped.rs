@@ -45,8 +45,8 @@ fn the_schemas_are_those_of_the_types() {
     }
 }
 
-/// A prereg in the docs may name the shipped files, those of `bench init`, and any that its page has shown above it
-/// in a block with a `title="PATH"`.
+/// A prereg in the docs may name the shipped files, those of `bench init` and of the support example, and any that its
+/// page has shown above it in a block with a `title="PATH"`.
 #[test]
 fn every_prereg_in_the_docs_is_valid() {
     let docs = fs::read_dir(repository().join("docs"))
@@ -60,6 +60,7 @@ fn every_prereg_in_the_docs_is_valid() {
         let text = fs::read_to_string(&page).unwrap();
         let project = Project::shipped();
         project.bench("init").exits(0);
+        project.add_files_of(&repository().join("examples/support"));
         for block in fenced_blocks(&text) {
             if let Some(file) = block.title() {
                 project.write(file, &block.text);

@@ -20,7 +20,7 @@ const UNFINISHED: [(&str, &[&str]); 5] = [
 ];
 
 /// Sentences for people, which any release may reword.
-const PROSE: [&str; 5] = ["reason", "deviations", "warnings", "notices", "next"];
+const PROSE: [&str; 6] = ["reason", "advice", "deviations", "warnings", "notices", "next"];
 
 /// What differs each time that calls are made.
 const TIMING: [&str; 1] = ["seconds"];

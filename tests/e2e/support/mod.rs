@@ -30,10 +30,11 @@ pub fn wait_until(what: &str, mut has_happened: impl FnMut() -> bool) {
 
 /// A summary without what depends on the clock, or on how many invocations the run took.
 pub fn findings(summary: &Value) -> Value {
+    const LEFT_OUT: [&str; 6] = ["seconds", "cost", "failures", "split_pairs", "deviations", "notices"];
     match summary {
         Value::Object(fields) => fields
             .iter()
-            .filter(|(key, _)| !["seconds", "cost", "split_pairs", "deviations"].contains(&key.as_str()))
+            .filter(|(key, _)| !LEFT_OUT.contains(&key.as_str()))
             .map(|(key, value)| (key.clone(), findings(value)))
             .collect(),
         Value::Array(values) => values

@@ -110,8 +110,12 @@ impl Project {
 
     pub fn copy_of(root: &Path) -> Self {
         let project = Self::empty();
-        copy_folder(root, &project.path(""));
+        project.add_files_of(root);
         project
+    }
+
+    pub fn add_files_of(&self, folder: &Path) {
+        copy_folder(folder, &self.path(""));
     }
 
     /// The repository's own project, as a fresh clone has it, whatever has been run in this checkout.
