@@ -63,6 +63,8 @@ pub struct Queue<T> {
     backing_off: Vec<(f64, Ticket<T>)>,
     /// Calls that wait for a sign of life from the endpoint.
     held: VecDeque<Ticket<T>>,
+    /// Calls that are refused whenever they are tried. They wait until all others are done.
+    set_aside: Vec<Ticket<T>>,
     in_flight: usize,
     last_start: f64,
     paused_until: f64,
@@ -70,6 +72,8 @@ pub struct Queue<T> {
     last_answer: Option<Answer>,
     streak: Option<Streak>,
     outage: Option<Outage>,
+    /// The endpoint has come back from an outage of 429s, so it has a quota that runs out and is renewed.
+    has_quota: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -87,6 +91,7 @@ impl<T> Queue<T> {
             new: VecDeque::new(),
             backing_off: Vec::new(),
             held: VecDeque::new(),
+            set_aside: Vec::new(),
             in_flight: 0,
             last_start: f64::NEG_INFINITY,
             paused_until: 0.0,
@@ -94,6 +99,7 @@ impl<T> Queue<T> {
             last_answer: None,
             streak: None,
             outage: None,
+            has_quota: false,
         }
     }
 
@@ -148,7 +154,7 @@ impl<T> Queue<T> {
             .map_or(ticket.began, |last| last.began.max(ticket.began));
         self.last_answer = Some(Answer { at: now, began });
         self.streak = None;
-        self.outage = None;
+        self.has_quota |= self.outage.take().is_some() && self.held.iter().any(|held| held.was_rate_limited);
         // An answer to an attempt that began before a failure does not show that the endpoint has worked since.
         self.release(|held| held.was_rate_limited || held.failed_at <= began);
         ticket.call
@@ -163,30 +169,19 @@ impl<T> Queue<T> {
     /// The attempt failed in a way that may pass. Gives the call back if it is void, and keeps it if not.
     pub fn failed(&mut self, mut ticket: Ticket<T>, setback: Setback, now: f64) -> Option<T> {
         self.attempt_over(&ticket);
-        let is_item_suspect = ticket.has_failed && self.last_answer.is_some_and(|last| last.began >= ticket.failed_at);
+        let is_singled_out = ticket.has_failed && self.last_answer.is_some_and(|last| last.began >= ticket.failed_at);
         let is_free = setback.is_rate_limit && self.last_answer.is_some_and(|last| last.at >= ticket.began_before);
-        ticket.fail(now, setback.is_rate_limit);
+        ticket.fail(now, setback.is_rate_limit, is_singled_out);
         self.slow_down(&ticket, setback, now);
-        if self.limits.retries == 0 {
+        let has_given_up = self.outage.as_ref().is_some_and(|outage| now >= outage.gives_up_at);
+        if self.limits.retries == 0 || has_given_up {
             return Some(ticket.call);
         }
-        if let Some(outage) = &self.outage {
-            if now >= outage.gives_up_at {
-                return Some(ticket.call);
-            }
-            self.held.push_back(ticket);
-            return None;
+        if self.outage.is_none() {
+            ticket.count_retry(is_free);
+            self.check_for_outage(&ticket, now);
         }
-        if setback.is_rate_limit || !is_item_suspect {
-            self.streak
-                .get_or_insert(Streak::new(ticket.item, now))
-                .add(ticket.item);
-        }
-        if !is_free && !ticket.is_probe {
-            ticket.retries_used += 1;
-        }
-        let is_void_near = ticket.retries_used >= self.limits.retries;
-        if self.check_for_outage(now, is_void_near || !self.held.is_empty()) {
+        if self.outage.is_some() {
             self.held.push_back(ticket);
             return None;
         }
@@ -194,19 +189,14 @@ impl<T> Queue<T> {
             return Some(ticket.call);
         }
         ticket.not_before = now + setback.pause.unwrap_or_else(|| ticket.backoff(is_free, setback.jitter));
-        // An endpoint that has never answered may just be slow, if it refuses some calls while it works on others.
-        let may_yet_answer = self.last_answer.is_some() || setback.is_rate_limit;
-        if is_void_near && !is_free && may_yet_answer {
-            self.held.push_back(ticket);
-        } else {
-            self.backing_off.push((ticket.not_before, ticket));
-        }
+        self.keep_for_retry(ticket, is_free);
         None
     }
 
     /// Lets the held calls make their last attempts, since no other call will come to show how the endpoint is.
     pub fn release_held(&mut self) {
         if self.outage.is_none() {
+            self.held.extend(self.set_aside.drain(..));
             self.release(|_| true);
         }
     }
@@ -221,7 +211,7 @@ impl<T> Queue<T> {
     }
 
     pub fn has_held_calls(&self) -> bool {
-        !self.held.is_empty()
+        !self.held.is_empty() || !self.set_aside.is_empty()
     }
 
     pub fn delay(&self, now: f64) -> Option<Delay> {
@@ -233,7 +223,7 @@ impl<T> Queue<T> {
         if pause_left > 1.0 {
             return Some(Delay::Paused { ends_in: pause_left });
         }
-        if let Some(calls_per_second) = self.pace() {
+        if let Some(calls_per_second) = self.throttle.pace() {
             return Some(Delay::Slowed { calls_per_second });
         }
         let next_retry = self.backing_off.iter().map(|(until, _)| *until).reduce(f64::min)?;
@@ -255,7 +245,7 @@ impl<T> Queue<T> {
             return None;
         }
         let paced = match &self.outage {
-            Some(outage) if has_ready_call || self.has_held_calls() => {
+            Some(outage) if has_ready_call || !self.held.is_empty() => {
                 outage.next_probe?.max(self.last_start + self.limits.gap)
             }
             None if has_ready_call => self.last_start + self.gap(),
@@ -266,7 +256,7 @@ impl<T> Queue<T> {
 
     fn next_ticket(&mut self) -> Option<Ticket<T>> {
         let wants_held_call = self.outage.as_ref().is_some_and(|outage| !outage.wants_untried_call);
-        if wants_held_call && self.has_held_calls() {
+        if wants_held_call && !self.held.is_empty() {
             return self.held.pop_front();
         }
         let ready = self.urgent.pop_front().or_else(|| self.new.pop_front());
@@ -274,12 +264,7 @@ impl<T> Queue<T> {
     }
 
     fn gap(&self) -> f64 {
-        self.pace().map_or(0.0, f64::recip).max(self.limits.gap)
-    }
-
-    /// An endpoint that has never answered is not slowed, so that a run against it fails soon.
-    fn pace(&self) -> Option<f64> {
-        self.last_answer.and(self.throttle.pace())
+        self.throttle.pace().map_or(0.0, f64::recip).max(self.limits.gap)
     }
 
     fn attempt_over(&mut self, ticket: &Ticket<T>) {
@@ -301,15 +286,33 @@ impl<T> Queue<T> {
         }
     }
 
-    /// Declares the endpoint down if its failures show that, and says whether they do.
-    fn check_for_outage(&mut self, now: f64, is_void_near: bool) -> bool {
-        let Some(streak) = &self.streak else { return false };
-        if self.last_answer.is_none() || !streak.is_outage(now, is_void_near) {
-            return false;
+    /// Counts a failure towards an outage, and declares the endpoint down if it now looks so.
+    fn check_for_outage(&mut self, failed: &Ticket<T>, now: f64) {
+        if failed.is_to_blame() {
+            return;
         }
-        self.outage = Some(Outage::new(now, streak.began + self.limits.wait));
-        self.held.extend(self.backing_off.drain(..).map(|(_, ticket)| ticket));
-        true
+        let streak = self.streak.get_or_insert(Streak::new(failed.item, now));
+        streak.add(failed.item);
+        // A quota can run out on the last item of a run, when no second item is left to show it.
+        streak.is_widespread |= self.has_quota && failed.was_rate_limited;
+        let is_void_near = failed.retries_used >= self.limits.retries || !self.held.is_empty();
+        if self.last_answer.is_some() && streak.is_outage(now, is_void_near) {
+            self.outage = Some(Outage::new(now, streak.began + self.limits.wait));
+            self.held.extend(self.backing_off.drain(..).map(|(_, ticket)| ticket));
+        }
+    }
+
+    fn keep_for_retry(&mut self, ticket: Ticket<T>, is_free: bool) {
+        let has_one_attempt_left = !is_free && ticket.retries_used == self.limits.retries;
+        // An endpoint that has never answered may just be slow, if it refuses some calls while it works on others.
+        let may_yet_answer = self.last_answer.is_some() || ticket.was_rate_limited;
+        if is_free && ticket.is_always_refused() {
+            self.set_aside.push(ticket);
+        } else if has_one_attempt_left && may_yet_answer {
+            self.held.push_back(ticket);
+        } else {
+            self.backing_off.push((ticket.not_before, ticket));
+        }
     }
 
     fn release(&mut self, is_released: impl Fn(&Ticket<T>) -> bool) {

@@ -13,7 +13,8 @@ pub type ItemKey = (usize, usize);
 pub(super) struct Streak {
     pub began: f64,
     first_item: ItemKey,
-    has_second_item: bool,
+    /// It is not about one item alone.
+    pub is_widespread: bool,
 }
 
 impl Streak {
@@ -21,17 +22,17 @@ impl Streak {
         Self {
             began: now,
             first_item: item,
-            has_second_item: false,
+            is_widespread: false,
         }
     }
 
     pub fn add(&mut self, item: ItemKey) {
-        self.has_second_item |= item != self.first_item;
+        self.is_widespread |= item != self.first_item;
     }
 
     /// A shorter streak is left to ordinary retries, unless some call has only its last attempt left.
     pub fn is_outage(&self, now: f64, is_void_near: bool) -> bool {
-        self.has_second_item && (is_void_near || now - self.began >= SHORTEST_OUTAGE)
+        self.is_widespread && (is_void_near || now - self.began >= SHORTEST_OUTAGE)
     }
 }
 

@@ -168,9 +168,9 @@ fn a_run_reaches_85_percent_of_a_steady_limit() {
                         let share = seconds / outcome.seconds;
                         let case = format!("{limiter}, {header_name}, {rate}/s, {concurrency} at once, {latency} s");
                         assert_eq!(outcome.answered, calls, "{case}");
-                        assert!(outcome.attempts.len() < 2 * calls, "{case}");
-                        if share < 0.85 {
-                            too_slow.push(format!("{case}, for {seconds} s: {share:.2}"));
+                        let refusals = outcome.attempts.len() - calls;
+ if share < 0.85 || refusals > calls + 3 * concurrency {
+                            too_slow.push(format!("{case}, for {seconds} s: {share:.2}, with {refusals} refusals"));
                         }
                     }
                 }

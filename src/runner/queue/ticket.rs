@@ -5,8 +5,9 @@ use super::outage::ItemKey;
 const FIRST_BACKOFF: f64 = 0.5;
 const LONGEST_BACKOFF: f64 = 30.0;
 
-/// A call that is refused more often than this may itself be the cause, as one too large for a token limit is.
-const USUAL_REFUSALS: u32 = 3;
+/// A call that is refused this often while later calls get through is itself the cause, as one too large for a limit on
+/// tokens is.
+const MOST_TIMES_SINGLED_OUT: u32 = 3;
 
 pub struct Ticket<T> {
     pub call: T,
@@ -21,10 +22,14 @@ pub struct Ticket<T> {
     pub(super) has_failed: bool,
     pub(super) failed_at: f64,
     pub(super) was_rate_limited: bool,
+    /// It failed again, although a call that began after its last failure was answered.
+    was_singled_out: bool,
     /// The end of its backoff.
     pub(super) not_before: f64,
-    /// How many of its attempts met a rate limit.
-    refusals: u32,
+    /// How often it met a rate limit again, after a call that began later had been answered.
+    times_singled_out: u32,
+    /// How many of `retries_used` went on rate limits since the last free refusal.
+    retries_on_refusals: u32,
 }
 
 impl<T> Ticket<T> {
@@ -39,8 +44,10 @@ impl<T> Ticket<T> {
             has_failed: false,
             failed_at: 0.0,
             was_rate_limited: false,
+            was_singled_out: false,
             not_before: 0.0,
-            refusals: 0,
+            times_singled_out: 0,
+            retries_on_refusals: 0,
         }
     }
 
@@ -50,29 +57,40 @@ impl<T> Ticket<T> {
         self.is_probe = is_probe;
     }
 
-    pub(super) fn fail(&mut self, now: f64, is_rate_limit: bool) {
+    pub(super) fn fail(&mut self, now: f64, is_rate_limit: bool, is_singled_out: bool) {
         self.has_failed = true;
         self.failed_at = now;
         self.was_rate_limited = is_rate_limit;
-        self.refusals += u32::from(is_rate_limit && !self.is_probe);
+        self.was_singled_out = is_singled_out;
+        self.times_singled_out += u32::from(is_rate_limit && is_singled_out);
+    }
+
+    /// A refusal `is_free` if the endpoint is answering other calls. That shows that the earlier refusals were no more
+    /// than a rate limit either, so their retries are given back.
+    pub(super) fn count_retry(&mut self, is_free: bool) {
+        if is_free {
+            self.retries_used -= std::mem::take(&mut self.retries_on_refusals);
+        } else if !self.is_probe {
+            self.retries_used += 1;
+            self.retries_on_refusals += u32::from(self.was_rate_limited);
+        }
+    }
+
+    /// Whether its last failure points at its own item, and not at the endpoint. A rate limit often refuses a call twice.
+    pub(super) fn is_to_blame(&self) -> bool {
+        if self.was_rate_limited { self.is_always_refused() } else { self.was_singled_out }
     }
 
     pub(super) fn is_always_refused(&self) -> bool {
-        self.refusals > USUAL_REFUSALS
+        self.times_singled_out >= MOST_TIMES_SINGLED_OUT
     }
 
     /// How long to wait before the next attempt. After a refusal that `is_free`, the endpoint's pace does the waiting.
     pub(super) fn backoff(&self, is_free: bool, jitter: f64) -> f64 {
-        let excess_refusals = self.refusals.saturating_sub(USUAL_REFUSALS);
-        let steps = if is_free {
-            excess_refusals
-        } else {
-            self.retries_used.max(excess_refusals)
-        };
-        if steps == 0 {
+        if is_free {
             return 0.0;
         }
-        let doubled = FIRST_BACKOFF * f64::from(steps - 1).exp2();
+        let doubled = FIRST_BACKOFF * f64::from(self.retries_used.saturating_sub(1)).exp2();
         doubled.min(LONGEST_BACKOFF) * (1.0 - jitter / 4.0)
     }
 }
