@@ -19,6 +19,5 @@ mod transcript;
 pub use advance::{advance, has_work};
 pub use asking::{Protocol, RoundText};
 pub use destination::{Destination, expected};
-pub use order::Order;
 pub use reading::Reading;
 pub use transcript::Transcript;

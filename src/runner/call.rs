@@ -1,8 +1,10 @@
 //! One request on its way to an endpoint.
 
 use super::queue::ItemKey;
-use super::reuse::ReuseKey;
 use crate::trial::{CallId, Request};
+
+/// A digest of everything that must be the same for a reply to be reused.
+pub struct ReuseKey(pub String);
 
 pub struct Call {
     pub id: CallId,

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use rusqlite::{Connection, OptionalExtension};
 use serde_json::{Value, json};
 
+use super::call::ReuseKey;
 use super::lane::Lane;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
@@ -25,10 +26,6 @@ const OPEN: &str = "
     PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, run TEXT, addresses TEXT) WITHOUT ROWID;
     BEGIN";
-
-/// A digest of everything that must be the same for a reply to be reused.
-#[derive(Clone)]
-pub struct ReuseKey(String);
 
 pub struct ReplyIndex {
     folder: PathBuf,

@@ -28,7 +28,10 @@ fn the_readme_lists_every_page_of_the_manual() {
 fn every_link_leads_to_a_file_and_a_heading_that_exist() {
     let link = Regex::new(r"\]\(([^):#]*)(?:#([^)]+))?\)").unwrap();
     let mut broken = Vec::new();
-    for page in ["README.md", "docs", "examples", "suites"].into_iter().flat_map(markdown_files) {
+    for page in ["README.md", "docs", "examples", "suites"]
+        .into_iter()
+        .flat_map(markdown_files)
+    {
         let path = repository().join(&page);
         for found in link.captures_iter(&without_code(&read(&page))) {
             let target = match &found[1] {

@@ -230,13 +230,11 @@ fn a_scoring_program_that_prints_no_score_is_void_and_the_reply_is_kept() {
     let project = Project::new();
     project
         .questions(2)
-        .write("score.sh", "echo 1.5")
+        .write("score.sh", "cat score.txt")
+        .write("score.txt", "1.5")
         .set("score", "{correct: {kind: command, run: [sh, score.sh]}}");
     project.bench("run T").exits(3).says("1.5");
-    assert_eq!(
-        mean(&project.write("score.sh", "echo 0.25").run(0), "old", "correct"),
-        0.25
-    );
+    assert_eq!(mean(&project.write("score.txt", "0.25").run(0), "old", "correct"), 0.25);
     assert_eq!(project.server.calls().len(), 4);
 }
 

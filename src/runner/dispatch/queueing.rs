@@ -7,8 +7,7 @@ use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::journal::{Mode, Record, StoredItem, Text};
 use crate::protocol::{RoundText, advance};
-use crate::runner::call::Call;
-use crate::runner::reuse::ReuseKey;
+use crate::runner::call::{Call, ReuseKey};
 use crate::trial::{CallId, Cause, Item, Reply, Request, Round, Void};
 
 impl Dispatcher<'_> {

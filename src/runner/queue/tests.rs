@@ -169,7 +169,7 @@ fn a_run_reaches_85_percent_of_a_steady_limit() {
                         let case = format!("{limiter}, {header_name}, {rate}/s, {concurrency} at once, {latency} s");
                         assert_eq!(outcome.answered, calls, "{case}");
                         let refusals = outcome.attempts.len() - calls;
- if share < 0.85 || refusals > calls + 3 * concurrency {
+                        if share < 0.85 || refusals > calls + 3 * concurrency {
                             too_slow.push(format!("{case}, for {seconds} s: {share:.2}, with {refusals} refusals"));
                         }
                     }

@@ -78,7 +78,11 @@ impl<T> Ticket<T> {
 
     /// Whether its last failure points at its own item, and not at the endpoint. A rate limit often refuses a call twice.
     pub(super) fn is_to_blame(&self) -> bool {
-        if self.was_rate_limited { self.is_always_refused() } else { self.was_singled_out }
+        if self.was_rate_limited {
+            self.is_always_refused()
+        } else {
+            self.was_singled_out
+        }
     }
 
     pub(super) fn is_always_refused(&self) -> bool {
