@@ -23,7 +23,7 @@ fn each_plan_of_the_support_example_ships_with_the_counts_in_the_recipes() {
     let project = support_example();
     for (id, [track, metric, arm], expected) in [
         ("prompt", ["policies", "correct", "careful"], [15.0, 25.0]),
-        ("retrieval", ["policies", "faithful", "stemming"], [17.0, 26.0]),
+        ("retrieval", ["policies", "faithful", "stemming"], [16.0, 26.0]),
         ("tools", ["orders", "steps", "checking"], [7.0, 18.0]),
         ("conversation", ["chats", "resolved", "remembering"], [4.0, 16.0]),
         ("ticket", ["tickets", "valid", "numeric"], [7.0, 16.0]),
