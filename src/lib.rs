@@ -56,6 +56,8 @@ mod summary;
 
 mod foreign;
 
+mod daily;
+
 mod report;
 
 mod demo;

@@ -3,15 +3,17 @@
 //! A [`Sheet`] says how a track's items are grouped, and a [`Column`] holds one metric's values for those items.
 //! [`Measurements`] hands out both. From them come a [`TrackSummary`] for each track and a [`RuleSummary`] for each
 //! rule, or at an early look a ruling. An [`Outlook`] says beforehand how likely a condition is to be met.
-//! Only `of_run` knows how a journal keeps its scores.
+//! Only `of_run`, `between_runs` and `failed` know how a journal keeps its scores.
 
 mod advice;
 mod at_look;
+mod between_runs;
 mod cells;
 mod column;
 mod condition;
 mod confidence;
 mod evaluation;
+mod failed;
 mod of_run;
 mod outlook;
 mod reading;
@@ -25,10 +27,12 @@ mod units;
 mod voids;
 
 pub use at_look::take_look;
+pub use between_runs::{AFTER, ArmInRun, BEFORE, between_runs};
 pub use cells::{Cell, Cells};
 pub use column::{Column, Measurements};
 pub use condition::ConditionSummary;
 pub use evaluation::{Evaluation, few_clusters, pairs};
+pub use failed::{arms_under_test, best_value, failed_items, first_metric, is_lower_better, items_with_result};
 pub use outlook::{DISCORDANCE, Grounds, NoFigure, Outlook};
 pub use rules::{Decision, RuleSummary};
 pub use sheet::Sheet;

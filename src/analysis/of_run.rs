@@ -42,7 +42,7 @@ fn cells(run: &Run, track: usize, measure: Measure) -> Cells {
 }
 
 /// None if a trial was answered and did not report this measure.
-fn cell(run: &Run, track: usize, item: usize, arm: usize, measure: Measure) -> Option<Cell> {
+pub(super) fn cell(run: &Run, track: usize, item: usize, arm: usize, measure: Measure) -> Option<Cell> {
     // The first release had no such metric, and its stored summaries must still follow from their journals.
     if measure == Measure::CutOff && run.state.is_all_first_format() {
         return None;

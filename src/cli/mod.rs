@@ -5,6 +5,7 @@ mod close;
 mod compare;
 mod completions;
 mod console;
+mod diff;
 mod gate;
 mod help;
 mod init;
@@ -19,8 +20,10 @@ mod reference;
 mod rejudge;
 mod report;
 mod run;
+mod runs;
 mod schema;
 mod seal;
+mod show;
 mod status;
 mod sweep;
 mod verify;
@@ -63,6 +66,9 @@ enum Command {
     Status(status::Args),
     Verify(verify::Args),
     Report(report::Args),
+    Show(show::Args),
+    Runs(runs::Args),
+    Diff(diff::Args),
     Compare(compare::Args),
     Oracle(oracle::Args),
     Reference(reference::Args),
@@ -128,6 +134,9 @@ pub fn main() -> ExitCode {
         Command::Status(args) => args.run(console),
         Command::Verify(args) => args.run(console),
         Command::Report(args) => args.run(console),
+        Command::Show(args) => args.run(console),
+        Command::Runs(args) => args.run(console),
+        Command::Diff(args) => args.run(console),
         Command::Compare(args) => args.run(console),
         Command::Oracle(args) => args.run(console),
         Command::Reference(args) => args.run(console),

@@ -4,14 +4,15 @@ use serde::Serialize;
 
 use super::progress::Display;
 use super::{Console, Exit};
+use crate::daily::{judge_changes, last_begun};
 use crate::error::Result;
-use crate::journal::Status;
+use crate::journal::{Kind, Run, Status};
 use crate::ledger::default_run;
 use crate::prereg::{Plan, Prereg, Root};
 use crate::report::{self, Block};
 use crate::runner::{self, Rejudging, Replacement};
 use crate::summary::Summary;
-use crate::words::count;
+use crate::words::{count, list};
 
 const NOTHING_TO_DO: &str = "No stored reply lacks a verdict.";
 
@@ -64,6 +65,9 @@ impl Args {
             others.iter().for_each(|other| console.note(&other.line()));
         } else {
             console.note(NOTHING_TO_DO);
+            if let Ok((run, _)) = last_begun(&prereg) {
+                warn_of_another_judge(console, &prereg, &run);
+            }
             // Having no run to show is no failure of this command.
             if let Ok((run, seal)) = default_run(&prereg) {
                 console.summary(None, &Summary::today(&run, seal.as_ref(), None)?, Some(&run.plan))?;
@@ -122,6 +126,11 @@ fn repair(
         replacement,
     };
     rejudging.run(&mut Display::new(console), |run, seal, lacking| {
+        if let Some(today) = today
+            && replacement.is_none()
+        {
+            warn_of_another_judge(console, today, &run);
+        }
         let summary = report::store(&run, seal)?;
         let unjudged = runner::unjudged(&run);
         repairs.push(Repair {
@@ -136,6 +145,26 @@ fn repair(
         Ok(())
     })?;
     Ok(repairs)
+}
+
+/// Someone who edits a rubric and then rejudges may well expect the new rubric to be used.
+fn warn_of_another_judge(console: &Console, today: &Prereg, run: &Run) {
+    // Once a prereg is sealed, only its dev runs read today's prompt files.
+    let for_dev = match run.stored.kind {
+        Kind::Exploratory => today.for_dev().ok(),
+        Kind::Confirmatory | Kind::Replication => None,
+    };
+    let keys = judge_changes(run, &for_dev.as_ref().unwrap_or(today).plan);
+    if keys.is_empty() {
+        return;
+    }
+    let id = &today.plan.id;
+    console.warn(&format!(
+        "the prereg now has another judge than {id}/{} is bound to: it differs in {}. `rejudge` keeps the run's own \
+         judge. To try the new one on stored dev replies, use `bench run {id} --dev --reuse`",
+        run.name(),
+        list(&keys, ", ")
+    ));
 }
 
 impl Repair {

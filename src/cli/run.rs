@@ -1,9 +1,12 @@
+use std::num::NonZeroUsize;
+
 use super::progress::Display;
 use super::{Console, Exit};
 use crate::error::Result;
 use crate::journal::{Mode, Shard, Status};
+use crate::ledger::{Narrowing, Wanted};
 use crate::prereg::Prereg;
-use crate::report::Block;
+use crate::report::{self, Block};
 use crate::runner::{DevOptions, Ran, SealedOptions, run_dev, run_sealed};
 use crate::summary::Summary;
 
@@ -22,6 +25,15 @@ pub struct Args {
     /// With --dev: take the replies of earlier dev runs wherever the same was asked
     #[arg(long, requires = "dev")]
     reuse: bool,
+    /// With --dev: ask only N items of each track, always the same ones
+    #[arg(long, requires = "dev", value_name = "N")]
+    limit: Option<NonZeroUsize>,
+    /// With --dev: ask only the dev items with these ids
+    #[arg(long, requires = "dev", value_name = "A,B", value_delimiter = ',')]
+    items: Option<Vec<String>>,
+    /// With --dev: ask only the items that failed in that dev run, such as dev-001
+    #[arg(long, requires = "dev", conflicts_with = "items", value_name = "RUN")]
+    failed_in: Option<String>,
     /// Replicate a complete run; the replication does not gate
     #[arg(long)]
     again: bool,
@@ -43,16 +55,39 @@ impl Args {
         };
         let mut display = Display::new(console);
         let ran = if self.dev {
-            let reuse = self.reuse;
-            run_dev(&prereg, &DevOptions { mode, reuse }, &mut display)?
+            let options = DevOptions {
+                mode,
+                reuse: self.reuse,
+                narrowing: self.narrowing(),
+            };
+            run_dev(&prereg, &options, &mut display)?
         } else {
             let Self { again, shard, .. } = self;
             run_sealed(&prereg, SealedOptions { mode, again, shard }, &mut display)?
         };
-        match self.shard {
-            Some(shard) => conclude_shard(console, &ran, shard),
-            None => console.conclude(&ran.run, ran.seal.as_ref()),
+        if let Some(shard) = self.shard {
+            return conclude_shard(console, &ran, shard);
         }
+        let exit = console.conclude(&ran.run, ran.seal.as_ref())?;
+        if self.dev && ran.run.plan.design.is_paired() {
+            for line in report::where_to_look(&ran.run)? {
+                console.note(&line);
+            }
+        }
+        Ok(exit)
+    }
+
+    fn narrowing(&self) -> Option<Narrowing> {
+        let wanted = match (&self.items, &self.failed_in) {
+            (Some(ids), _) => Wanted::Ids(ids.clone()),
+            (None, Some(run)) => Wanted::FailedIn(run.clone()),
+            (None, None) if self.limit.is_some() => Wanted::All,
+            (None, None) => return None,
+        };
+        Some(Narrowing {
+            wanted,
+            limit: self.limit,
+        })
     }
 }
 

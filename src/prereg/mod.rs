@@ -31,7 +31,7 @@ pub use measure::Measure;
 pub use plan::Plan;
 pub use root::Root;
 pub use rule::Rule;
-pub use sealed_values::{changes, sealed_endpoint};
+pub use sealed_values::{Difference, changes, differences, sealed_endpoint};
 pub use snapshot::{Drawn, Edition, Snapshot, digest};
 pub use source::Prereg;
 pub use track::{FIXED_COLUMNS, Track, TrackArm};

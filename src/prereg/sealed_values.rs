@@ -46,14 +46,35 @@ pub(super) fn names(section: &Value) -> Vec<&String> {
         .collect()
 }
 
-/// The sealed values that differ between two plans, in words. Empty if the two have the same seal.
+/// One way in which the sealed values of two plans differ.
+#[derive(Debug, PartialEq)]
+pub enum Difference {
+    /// The names in this section stand in another order.
+    Order(&'static str),
+    /// `path` is such as `arms.new.model`. A value is `None` in the plan that lacks it.
+    Value {
+        path: String,
+        old: Option<Value>,
+        new: Option<Value>,
+    },
+}
+
+/// The sealed values that differ between two plans, as an amendment records them. Empty if the two have the same seal.
 pub fn changes(old: &Value, new: &Value) -> Vec<String> {
+    let in_words = |difference| match difference {
+        Difference::Order(section) => format!("the order of `{section}`"),
+        Difference::Value { path, old, new } => format!("`{path}` from {} to {}", show(old), show(new)),
+    };
+    differences(old, new).into_iter().map(in_words).collect()
+}
+
+pub fn differences(old: &Value, new: &Value) -> Vec<Difference> {
     let old = sealed(old);
     let new = sealed(new);
     let mut found = Vec::new();
     for section in ORDERED {
         if is_reordered(&old[section], &new[section]) {
-            found.push(format!("the order of `{section}`"));
+            found.push(Difference::Order(section));
         }
     }
     list_differences("", Some(&old), Some(&new), &mut found);
@@ -67,12 +88,16 @@ fn is_reordered(old: &Value, new: &Value) -> bool {
     !in_old_order.eq(in_new_order)
 }
 
-fn list_differences(path: &str, old: Option<&Value>, new: Option<&Value>, found: &mut Vec<String>) {
+fn list_differences(path: &str, old: Option<&Value>, new: Option<&Value>, found: &mut Vec<Difference>) {
     if old == new {
         return;
     }
     let (Some(Value::Object(old)), Some(Value::Object(new))) = (old, new) else {
-        found.push(format!("`{path}` from {} to {}", show(old), show(new)));
+        found.push(Difference::Value {
+            path: path.to_owned(),
+            old: old.cloned(),
+            new: new.cloned(),
+        });
         return;
     };
     for key in old.keys().chain(new.keys()).unique() {
@@ -81,7 +106,7 @@ fn list_differences(path: &str, old: Option<&Value>, new: Option<&Value>, found:
     }
 }
 
-fn show(value: Option<&Value>) -> String {
+fn show(value: Option<Value>) -> String {
     match value {
         Some(value) => shorten(&value.to_string(), 80),
         None => "nothing".to_owned(),

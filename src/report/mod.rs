@@ -21,9 +21,12 @@ mod overview;
 mod page;
 mod plot;
 mod prompts;
+mod runs;
+mod show;
 mod tally;
 mod text;
 mod tone;
+mod transcript;
 
 use std::io::{self, Write};
 
@@ -32,6 +35,8 @@ pub use forecast::forecast;
 pub use junit::junit;
 pub use outlook::{chance, outlook, points};
 pub use page::{Block, Table};
+pub use runs::{comparison, listing};
+pub use show::{Show, where_to_look};
 pub use text::{blocks, printable};
 
 use crate::error::Result;

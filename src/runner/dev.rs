@@ -6,7 +6,7 @@ use super::launch::{Ran, connect, show_warnings};
 use super::progress::Watcher;
 use crate::error::Result;
 use crate::journal::{Kind, Mode, Run, SealContext, Status, StoredPlan};
-use crate::ledger::{self, Draft, WriteLock};
+use crate::ledger::{self, Draft, Narrowing, WriteLock};
 use crate::lint;
 use crate::prereg::{Prereg, Snapshot};
 use crate::words::listed;
@@ -15,13 +15,18 @@ pub struct DevOptions {
     pub mode: Mode,
     /// Whether to take replies from earlier dev runs.
     pub reuse: bool,
+    /// Given if only some of the dev items are to be asked.
+    pub narrowing: Option<Narrowing>,
 }
 
 pub fn run_dev(prereg: &Prereg, options: &DevOptions, watcher: &mut dyn Watcher) -> Result<Ran> {
     prereg.check_not_closed("run again")?;
     let prereg = &prereg.for_dev()?;
     let Prereg { root, plan, .. } = prereg;
-    let draft = Draft::dev(prereg)?;
+    let mut draft = Draft::dev(prereg)?;
+    if let Some(narrowing) = &options.narrowing {
+        narrowing.apply(prereg, &mut draft)?;
+    }
     let lanes = connect(prereg, plan, options.mode)?;
     let lock = WriteLock::dev(root, &plan.id)?;
     let terms = SealContext {
@@ -29,7 +34,7 @@ pub fn run_dev(prereg: &Prereg, options: &DevOptions, watcher: &mut dyn Watcher)
         notices: lint::review(root, plan, &draft.items)?,
         ..SealContext::default()
     };
-    let mut run = resume_or_begin(prereg, &draft.snapshot)?;
+    let mut run = resume_or_begin(prereg, &draft.snapshot, options)?;
     ledger::record_dev_items(root, &run, &draft.items)?;
     show_warnings(&terms, watcher);
     if options.reuse && plan.fingerprint.is_empty() {
@@ -55,10 +60,11 @@ pub fn run_dev(prereg: &Prereg, options: &DevOptions, watcher: &mut dyn Watcher)
 }
 
 /// Only an unfinished run of the same plan goes on. After a finished one the system may have changed.
-fn resume_or_begin(prereg: &Prereg, snapshot: &Snapshot) -> Result<Run> {
+fn resume_or_begin(prereg: &Prereg, snapshot: &Snapshot, options: &DevOptions) -> Result<Run> {
     let Prereg { root, plan, .. } = prereg;
     let names = ledger::dev_runs(root, &plan.id);
-    if let Some(name) = names.last()
+    if options.narrowing.is_none()
+        && let Some(name) = names.last()
         && let Ok(last) = ledger::open_dev_run(root, &plan.id, name)
         && last.stored.snapshot.plan_hash() == snapshot.plan_hash()
         && last.status(last.terms().tolerate_voids)? != Status::Complete

@@ -33,6 +33,11 @@ impl Identity {
         &self.0
     }
 
+    /// Whether the two are one question. One of them may show the seat more columns.
+    pub fn matches(&self, other: &Self) -> bool {
+        self.is_within(other) || other.is_within(self)
+    }
+
     /// Whether each of its values is among the other's. A value that is here twice must be there twice.
     pub(super) fn is_within(&self, other: &Self) -> bool {
         let mut theirs = other.0.iter();

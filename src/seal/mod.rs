@@ -21,7 +21,7 @@ pub use cohorts::{DevLimits, FreshDev};
 pub use draw::{Drawing, Written};
 pub use edited_rows::changed_rows;
 pub use fingerprint::{changed_files, check_globs, files_under_test, fingerprint};
-pub use identity::{Identities, Shown};
+pub use identity::{Identities, Identity, Shown};
 pub use identity_index::IdentityIndex;
 pub use items::Items;
 pub use restore::{find_again, restore_items};

@@ -11,6 +11,7 @@ mod closing;
 mod commands;
 mod confidence;
 mod conversations;
+mod daily;
 mod designs;
 mod disturbance;
 mod endpoints;

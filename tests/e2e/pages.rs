@@ -21,3 +21,8 @@ fn the_applications_page_works_as_written() {
 fn a_teams_month_works_as_written() {
     Project::empty().follow("docs/month.md");
 }
+
+#[test]
+fn the_daily_loop_works_as_written() {
+    Project::empty().follow("docs/daily.md");
+}
