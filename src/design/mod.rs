@@ -173,6 +173,22 @@ impl Design {
         }
     }
 
+    /// Whether its finding can be computed without the text of any item or reply.
+    pub fn can_be_private(&self) -> bool {
+        match self {
+            Self::Paired {} | Self::Exposure(_) => true,
+            Self::Attribution(_) | Self::Lineage(_) => false,
+        }
+    }
+
+    /// What a private run must keep of an item in its journal, for the design's finding.
+    pub fn outline(&self, item: &Item) -> Option<Item> {
+        match self {
+            Self::Exposure(_) => Some(exposure::outline(item)),
+            Self::Paired {} | Self::Attribution(_) | Self::Lineage(_) => None,
+        }
+    }
+
     /// The most items that it may ask, if it chooses each from what it has seen.
     pub fn adaptive_limit(&self) -> Option<usize> {
         match self {

@@ -2,7 +2,7 @@
 
 use super::files::{Address, Offset};
 use super::line::Format;
-use super::record::{Failed, Record, Text};
+use super::record::{Failed, Record, StoredItem, Text};
 use super::shard::Shard;
 use super::state::RunState;
 use crate::design::{Measured, Observation};
@@ -55,13 +55,17 @@ impl RunState {
 
     /// The id of a trial's item, which is known without the private folder. Empty if the item has not been asked.
     pub fn item_id(&self, trial: Trial) -> Result<String> {
+        Ok(self.stored_item(trial)?.map(|item| item.id).unwrap_or_default())
+    }
+
+    fn stored_item(&self, trial: Trial) -> Result<Option<StoredItem>> {
         let Some(stored) = self.tracks[trial.track].items()[trial.item] else {
-            return Ok(String::new());
+            return Ok(None);
         };
         let Record::Item(item) = self.files.record(stored.at)? else {
             return Err(self.files.moved(stored.at));
         };
-        Ok(item.id)
+        Ok(Some(item))
     }
 
     /// The reply in the record at `at`. It is empty if the seat overran its time.
@@ -95,17 +99,26 @@ impl RunState {
         settled.map(|(trial, _)| self.observation(trial))
     }
 
+    /// A design that asked for an outline of its items is given that, and empty replies, so that it needs no text.
     fn observation(&self, trial: Trial) -> Result<Observation> {
         let track = &self.tracks[trial.track];
+        let outline = self.stored_item(trial)?.and_then(|stored| stored.outline);
         let scores: Option<Vec<f64>> = track.marks(trial).iter().map(|mark| mark.score()).collect();
         let measured = match track.answer(trial).zip(scores) {
             Some((answer, scores)) => {
-                let reply = self.reply(answer.at)?;
+                let reply = if outline.is_some() {
+                    Reply::default()
+                } else {
+                    self.reply(answer.at)?
+                };
                 Some(Measured { reply, scores })
             }
             None => None,
         };
-        let item = self.item(trial.track, trial.item)?;
+        let item = match outline {
+            Some(outline) => Some(outline),
+            None => self.item(trial.track, trial.item)?,
+        };
         Ok(Observation {
             item: item.expect("a replay refuses a trial whose item is not stored"),
             arm: trial.arm,

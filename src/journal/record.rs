@@ -64,6 +64,9 @@ pub struct StoredItem {
     pub cluster: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stratum: Option<String>,
+    /// What a private run's design needs of the item, which holds no text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outline: Option<Item>,
 }
 
 /// A call that ended with something to go on with.
@@ -169,6 +172,7 @@ impl StoredItem {
             id: item.id().to_owned(),
             cluster: item.cluster().map(str::to_owned),
             stratum: item.stratum().map(str::to_owned),
+            outline: None,
         }
     }
 }

@@ -171,7 +171,7 @@ fn check_fingerprint(globs: &[String]) -> Result<(), Diagnostic> {
 
 /// Refuses a plan that lacks a section which its design needs, or has one which the design makes itself.
 fn check_private(design: &Design, is_private: bool) -> Result<(), Diagnostic> {
-    if !is_private || design.is_paired() {
+    if !is_private || design.can_be_private() {
         return Ok(());
     }
     let name = design.name();

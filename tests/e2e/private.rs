@@ -1,5 +1,6 @@
 //! With `private: true`, git gets a run's numbers and none of its text.
 
+use crate::support::stand_in::text;
 use crate::support::{Call, Project, Response, findings};
 
 const FOLDER: &str = "results/T/001/private";
@@ -90,4 +91,25 @@ fn merge_takes_the_numbers_of_a_shard_at_once_and_its_text_when_that_comes() {
     assert_eq!(project.read(&format!("{FOLDER}/items.csv")).lines().count(), 25);
     project.bench("verify").exits(0);
     assert_git_has_no_text(&project);
+}
+
+#[test]
+fn a_clone_finds_the_same_utilities_in_a_private_exposure_run() {
+    let project = Project::new().with_git();
+    let plan = "format: 1\nid: T\nprivate: true\n\
+                endpoints: {seat: {kind: http, url: '${SERVER}/seat'}}\n\
+                design: {kind: exposure, pool: suites/pool.csv, slots: 1, trials: 24, seed: 1}\n\
+                tracks: {qa: {suite: {kind: questions, file: suites/doubles.csv, score: exact}}}\n";
+    project.write("prereg/T.yaml", plan).write(".gitignore", "suites/\n");
+    project.write("suites/pool.csv", "id,text\na,Double it.\nb,Double nothing.\n");
+    project
+        .server
+        .answer(|call| call.prompt().contains("Double it.").then(|| text("2")));
+    let utilities = project.run(0)["exposure"].take();
+    assert_eq!([&utilities[0]["exposed"], &utilities[1]["exposed"]], [12, 12]);
+    assert_git_has_no_text(&project);
+    assert_eq!(
+        project.cloned().bench("report T --json").exits(0).json()["exposure"],
+        utilities
+    );
 }

@@ -18,7 +18,7 @@ use crate::diagnostic::Diagnostic;
 use crate::table::Table;
 use crate::trial::{Item, Template};
 
-pub use utility::{Decision, Utility};
+pub use utility::{Decision, Utility, outline};
 
 /// The column that holds a trial's pool rows.
 const EXPOSED: &str = "exposed";

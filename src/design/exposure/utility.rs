@@ -121,6 +121,13 @@ fn highest_z(highest_diff: f64, exposed: Side, unexposed: Side, (low, high): (f6
     Some(highest_diff / spread?.se)
 }
 
+/// The item with only what [`Exposure::conclude`] reads of it, which is no text.
+pub fn outline(item: &Item) -> Item {
+    let (places, ids): (Vec<u64>, Vec<&str>) = shown(item).unzip();
+    let entries: Value = ids.into_iter().map(|id| serde_json::json!({"id": id})).collect();
+    Item::new(item.id()).with(PLACES, places).with(EXPOSED, entries)
+}
+
 /// The place and id of each entry that the item shows.
 fn shown(item: &Item) -> impl Iterator<Item = (u64, &str)> {
     let list = |column| item.columns.get(column).and_then(Value::as_array).into_iter().flatten();

@@ -56,7 +56,11 @@ impl Dispatcher<'_> {
         if items.get(round.item).is_some_and(Option::is_some) {
             return Ok(());
         }
-        let stored = StoredItem::new(&self.setup.plan.tracks[round.track].name, round.item, item);
+        let plan = self.setup.plan;
+        let mut stored = StoredItem::new(&plan.tracks[round.track].name, round.item, item);
+        if plan.private {
+            stored.outline = plan.design.outline(item);
+        }
         let text = Text {
             columns: Some(item.clone()),
             ..Text::default()
