@@ -6,7 +6,7 @@ use rustix::process::Signal;
 use serde_json::json;
 
 use crate::support::stand_in::{completion, overloaded};
-use crate::support::{Call, Project, Response, notice_kinds, pair};
+use crate::support::{Call, Project, Response, Running, notice_kinds, pair};
 
 fn with_seat_keys(keys: &str) -> Project {
     let project = Project::new();
@@ -100,6 +100,19 @@ fn a_closed_terminal_stores_the_calls_in_flight() {
     running.finish().exits(4);
     project.run(0);
     assert_eq!(project.server.calls().len(), 24);
+}
+
+#[test]
+fn a_run_under_nohup_outlives_its_terminal() {
+    let project = Project::new();
+    project.server.hold_after(4);
+    let mut nohup = project.program("sh");
+    nohup.args(["-c", r#"exec nohup "$BENCH" run T"#]);
+    let running = Running::start(nohup);
+    project.server.wait_until_holding(2);
+    running.signal(Signal::HUP);
+    project.server.release();
+    running.finish().exits(0);
 }
 
 #[test]

@@ -195,8 +195,8 @@ impl<T> Queue<T> {
 
     /// Lets the held calls make their last attempts, since no other call will come to show how the endpoint is.
     pub fn release_held(&mut self) {
+        self.held.extend(self.set_aside.drain(..));
         if self.outage.is_none() {
-            self.held.extend(self.set_aside.drain(..));
             self.release(|_| true);
         }
     }
