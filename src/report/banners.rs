@@ -81,6 +81,8 @@ pub fn decision(summary: &Summary, rule: &Rule) -> Banner {
         }
     }
     blocks.extend(looks::level_of_rule(summary, decided));
+    blocks.extend(earlier_rule(summary, rule).map(Block::Text));
+    blocks.extend(standing(summary).map(Block::Text));
     let ships = decided.outcome == Decision::Ship;
     let deviations = summary.notices.deviations().len();
     if ships && deviations > 0 {
@@ -100,6 +102,33 @@ pub fn decision(summary: &Summary, rule: &Rule) -> Banner {
         tone,
         headline: headline::of_rule(summary, rule),
         blocks,
+    }
+}
+
+/// If several rules are met, only the first sets the flags.
+fn earlier_rule(summary: &Summary, rule: &Rule) -> Option<String> {
+    let (name, first) = summary.shipping()?;
+    let is_passed_over = summary.rules[&rule.name].outcome == Decision::Ship && first.arm != rule.arm;
+    is_passed_over.then(|| {
+        format!(
+            "Rule `{name}` is also met and comes first, so `{}` sets the flags.",
+            first.arm
+        )
+    })
+}
+
+/// What has become of the decision since the run. A stale one has a banner of its own.
+fn standing(summary: &Summary) -> Option<String> {
+    if let Some(closed) = &summary.closed {
+        let day = closed.at.strftime("%Y-%m-%d");
+        Some(sentence(&format!(
+            "This decision is final. It was closed on {day}: {}",
+            closed.reason
+        )))
+    } else if summary.superseded {
+        Some("The plan was amended after this run, so this result sets no flags.".to_owned())
+    } else {
+        None
     }
 }
 

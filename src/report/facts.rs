@@ -2,14 +2,15 @@
 
 use std::time::Duration;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
 use super::page::{Block, Section};
 use crate::analysis::Unit;
 use crate::prereg::Plan;
 use crate::summary::{Cost, Summary};
-use crate::words::count;
+use crate::trial::Cause;
+use crate::words::{count, listed};
 
 /// A seal is named by the start of its hash, as git names a commit.
 const SHORT_HASH: usize = 12;
@@ -29,6 +30,9 @@ pub fn record(summary: &Summary, plan: &Plan) -> Section {
     }
     if let Some(spent) = &summary.cost {
         facts.push(("cost".to_owned(), cost(spent)));
+    }
+    if plan.design.is_paired() {
+        facts.extend(failures(summary));
     }
     if summary.gates() && !summary.rules.is_empty() && !summary.switches.is_empty() {
         facts.push(("flags".to_owned(), flags(summary)));
@@ -59,7 +63,9 @@ fn arm(summary: &Summary, plan: &Plan, name: &str) -> Fact {
             parts.push(format!("{switch}={value}"));
         }
     }
-    parts.extend(arm.differs_in.iter().map(|key| format!("its own `{key}`")));
+    if !arm.differs_in.is_empty() {
+        parts.push(format!("its own {}", listed(&arm.differs_in)));
+    }
     let mut description = parts.join(", ");
     if parts.is_empty() {
         description += "the seat as it is";
@@ -103,6 +109,36 @@ fn endpoints(summary: &Summary) -> Vec<Fact> {
     facts
 }
 
+/// For each track on which an attempt of the seat failed, every arm's count. Retries can hide that one arm fails more.
+fn failures(summary: &Summary) -> Vec<Fact> {
+    let mut facts = Vec::new();
+    for (name, track) in &summary.tracks {
+        let Some(by_arm) = &track.failures else { continue };
+        if by_arm.values().all(IndexMap::is_empty) {
+            continue;
+        }
+        let mut arms = by_arm
+            .iter()
+            .map(|(arm, by_cause)| format!("`{arm}` {}", failed_attempts(by_cause)));
+        let mut text = arms.join("; ");
+        if summary.tracks.len() > 1 {
+            text = format!("on `{name}`, {text}");
+        }
+        facts.push(("failures".to_owned(), text));
+    }
+    facts
+}
+
+fn failed_attempts(by_cause: &IndexMap<Cause, u64>) -> String {
+    if by_cause.is_empty() {
+        return "never failed".to_owned();
+    }
+    let mut causes = by_cause
+        .iter()
+        .map(|(cause, &times)| format!("{cause} {}", count(times, "time|s")));
+    causes.join(" and ")
+}
+
 fn flags(summary: &Summary) -> String {
     let mut flags = Vec::new();
     for (name, value) in &summary.switches {
@@ -141,6 +177,10 @@ fn cost(cost: &Cost) -> String {
             " ({} overran `per_item.time`, at an unknown cost)",
             count(cost.overruns, "call|s")
         );
+    }
+    if cost.reused > 0 {
+        let replies = if cost.reused == 1 { "reply" } else { "replies" };
+        text += &format!("; {} reused from earlier dev runs", count(cost.reused, replies));
     }
     text
 }

@@ -19,17 +19,18 @@ pub fn flags_table(flags: &RootFlags) -> Block {
 
 /// `NAME=VALUE` lines that a shell can source.
 pub fn env(switches: &Switches) -> String {
-    let quoted = |value: String| match value
-        .chars()
-        .all(|c| c.is_ascii_alphanumeric() || "_-+./:,@%".contains(c))
-    {
-        true => value,
-        false => format!("'{}'", value.replace('\'', r"'\''")),
-    };
-    switches
-        .iter()
-        .map(|(name, value)| format!("{name}={}\n", quoted(value.env())))
-        .collect()
+    let line = |(name, value): (&String, &Switch)| format!("{name}={}\n", quoted(value.env()));
+    switches.iter().map(line).collect()
+}
+
+/// Only single quotes are used, and only where they are needed, so that readers of `.env` files understand it too.
+fn quoted(value: String) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-+./:,@%".contains(c);
+    if value.chars().all(is_plain) {
+        value
+    } else {
+        format!("'{}'", value.replace('\'', r"'\''"))
+    }
 }
 
 pub fn is_shell_name(name: &str) -> bool {
@@ -39,7 +40,8 @@ pub fn is_shell_name(name: &str) -> bool {
 /// Lines for `$GITHUB_OUTPUT`, which has no quoting: a value with a line break needs a delimiter that it does not hold.
 pub fn github(switches: &Switches) -> String {
     let line = |(name, value): (&String, &Switch)| {
-        let (value, mut end) = (value.env(), "END".to_owned());
+        let value = value.env();
+        let mut end = "END".to_owned();
         while value.contains(&end) {
             end.push('_');
         }

@@ -34,7 +34,7 @@ fn blocks(blocks: &[Block]) -> Vec<String> {
 
 fn block(block: &Block) -> String {
     match block {
-        Block::Text(text) => inline(text),
+        Block::Text(text) | Block::Aside(text) => inline(text),
         Block::List(lines) => lines.iter().map(|line| format!("- {}", inline(line))).join("\n"),
         Block::Quote(text) => fenced("text", text),
         Block::Facts(facts) => facts

@@ -52,8 +52,13 @@ fn title(name: &str, track: &TrackSummary) -> String {
         "item|s"
     };
     let mut title = format!("{name}: {}", count(track.n, noun));
-    if let Some(repeats @ 2..) = track.repeats {
-        title += &format!(", each asked {repeats} times");
+    if let Some(planned) = track.planned.filter(|planned| *planned > track.n) {
+        title += &format!(" of the {} planned", count(planned, ""));
+    }
+    match track.repeats {
+        Some(2) => title += ", each asked twice",
+        Some(repeats @ 3..) => title += &format!(", each asked {repeats} times"),
+        _ => {}
     }
     match track.held_out_uses {
         Some(1) => title + ", used once",
@@ -80,7 +85,9 @@ pub fn counted_metrics(track: &TrackSummary) -> impl Iterator<Item = (&String, &
 impl Tables<'_> {
     /// A row for each metric, and under the first a row for each stratum.
     fn of_pair(&self, arm: &str, against: &str) -> Vec<Block> {
-        let mut blocks = Vec::new();
+        let mut blocks = vec![Block::Aside(format!(
+            "`{arm}` against `{against}`. A win is an item on which `{arm}` scored higher, and pp means percentage points."
+        ))];
         let mut head = ["", against, arm, "difference", &self.interval, "wins", "losses"];
         let has_long_name = [arm, against].iter().any(|name| name.chars().count() > LONGEST_HEADING);
         if has_long_name {
@@ -154,6 +161,19 @@ impl Tables<'_> {
         Block::Table(Table::new(&["arm", "metric", "mean", &self.interval], 2, rows))
     }
 
+    /// None unless the metric is an AUROC.
+    fn precision_and_recall(&self, metric: &str) -> Option<String> {
+        let mut areas = Vec::new();
+        for (arm, means) in &self.numbers.arms {
+            let area = means.get(metric)?.auprc?;
+            areas.push(format!("{} for `{arm}`", Unit::Number.value(area)));
+        }
+        Some(format!(
+            "`{metric}` is an AUROC: 0.5 is chance and 1 is perfect. The area under the precision-recall curve is {}.",
+            areas.join(", ")
+        ))
+    }
+
     fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
         let mut approximate = self.track.approximate_metrics();
@@ -163,6 +183,12 @@ impl Tables<'_> {
             [only] => notes.push(format!("The interval for `{only}` is approximate.")),
             several => notes.push(format!("The intervals for {} are approximate.", listed(several))),
         }
+        notes.extend(
+            self.track
+                .metrics
+                .keys()
+                .filter_map(|metric| self.precision_and_recall(metric)),
+        );
         let has_metric = |metric: &str| self.track.metrics.contains_key(metric);
         if has_metric("wrong") && has_metric("cant_tell") {
             notes.push(

@@ -41,6 +41,8 @@ pub struct Section {
 #[serde(rename_all = "snake_case")]
 pub enum Block {
     Text(String),
+    /// Help with reading what follows. The terminal leaves it out, so that its summary fits a screen.
+    Aside(String),
     List(Vec<String>),
     /// What an endpoint said. It is never read as markup.
     Quote(String),

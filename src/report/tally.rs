@@ -82,8 +82,8 @@ impl Choice {
     pub fn of_pair(about: &Metric) -> [Self; 3] {
         if about.lower_is_better {
             [
-                Self::new("higher", &[Outcome::Higher], Tone::Bad).worded("higher (worse)"),
-                Self::new("lower", &[Outcome::Lower], Tone::Good).worded("lower (better)"),
+                Self::new("higher", &[Outcome::Higher], Tone::Bad).worded("worse"),
+                Self::new("lower", &[Outcome::Lower], Tone::Good).worded("better"),
                 Self::TIE,
             ]
         } else {

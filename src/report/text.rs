@@ -74,14 +74,15 @@ pub(super) fn fill(text: &str, lead: &str, indent: &str) -> String {
 pub fn render(page: &Page) -> String {
     let heading = wrap("", &format!("{}: {}", page.title, page.subtitle));
     let mut out = heading.replacen(&page.title, &painted(BOLD, &page.title), 1);
-    if let Some(hypothesis) = &page.hypothesis {
-        out += &wrap("Hypothesis: ", hypothesis);
-    }
     for banner in &page.banners {
         let word = painted(colour(banner.tone), &banner.word);
         out += "\n";
         out += &wrap(&format!("{word}  "), &banner.headline);
         out += &blocks(&banner.blocks, "  ");
+    }
+    if let Some(hypothesis) = &page.hypothesis {
+        out += "\n";
+        out += &wrap("Hypothesis: ", hypothesis);
     }
     for section in page.sections.iter().filter(|section| !section.is_detail) {
         let body = blocks(&section.blocks, "  ");
@@ -119,7 +120,7 @@ pub fn blocks(blocks: &[Block], indent: &str) -> String {
                 }
                 out += &table(rows, indent);
             }
-            Block::Plot(_) | Block::Tally(_) | Block::Diff(_) => {}
+            Block::Aside(_) | Block::Plot(_) | Block::Tally(_) | Block::Diff(_) => {}
         }
     }
     out

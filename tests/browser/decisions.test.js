@@ -81,6 +81,23 @@ test("a stale result names the file that changed, and no longer says SHIP", asyn
   await assertCountsMatch(page, summary);
 });
 
+test("a run that stopped early says so, and lists only the items that it asked", async (t) => {
+  const project = await Project.start(t);
+  project.sums(500, (i) => ({ stratum: i < 250 ? "low" : "high" }));
+  project.plan.analysis = { looks: 5 };
+  const summary = await project.run();
+  const page = await openReport(t, await project.report());
+
+  const { n } = summary.tracks.qa;
+  const [banner] = await banners(page);
+  assert.ok(n < 500);
+  assert.match(banner, new RegExp(`^SHIP .* on ${n} items\\.`));
+  assert.match(await page.locator("main").innerText(), new RegExp(`stopped at look ${summary.looks.taken} of 5`));
+  assert.doesNotMatch(await page.locator("main").innerText(), /95% interval/);
+  await page.getByRole("heading", { name: `qa: ${n} items of the 500 planned` }).waitFor();
+  await assertCountsMatch(page, summary);
+});
+
 test("several rules get a banner each, and their plots share a scale", async (t) => {
   const project = await Project.start(t);
   const { seat } = project;

@@ -109,7 +109,7 @@ test("a large run has 20,000 items to search, draws a screenful, and says what i
   const project = await Project.start(t);
   project.sums(20_010);
   const summary = await project.run();
-  const page = await openReport(t, await project.report());
+  const page = await openReport(t, project.path("results/T/001/report.html"));
 
   await assertCountsMatch(page, summary);
   assert.equal(await status(page), "20,000 items, and 10 more that are not on this page");

@@ -89,3 +89,24 @@ test("an attached image is in the page, and a PDF is named", async (t) => {
   assert.equal(width, 1);
   assert.match(await page.locator("#card").innerText(), /Attached: suites\/bill\.pdf \(application\/pdf/);
 });
+
+test("a conversation shows every turn, with its tool calls and a reply that was cut off", async (t) => {
+  const project = await Project.start(t);
+  project.sums(1, () => ({ question: undefined, turns: ["Q0: Hello.", "What is 0 + 7?"] }));
+  project.suite.turns = "turns";
+  project.seat = ({ request }) =>
+    request.messages.length === 1
+      ? "How can I help?"
+      : { text: "It is 7", tool_calls: [{ name: "add", arguments: { a: 0, b: 7 } }], cut_off: true };
+  const page = await openItem(t, project, "q0");
+
+  const side = page.locator(".side").first();
+  const turns = (await side.locator(".turn").allInnerTexts()).map((turn) => turn.replace(/\s+/g, " "));
+  assert.deepEqual(turns, [
+    "user Q0: Hello.",
+    "assistant How can I help?",
+    "user What is 0 + 7?",
+    'assistant It is 7 add({"a":0,"b":7})',
+  ]);
+  assert.match(await side.locator("h4").innerText(), /cut off/);
+});

@@ -1,14 +1,29 @@
 //! Reports keep users' and models' text as text, and show no accuracy that was not measured.
 
+use std::io::read_to_string;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::read::GzDecoder;
 use serde_json::json;
 
-use crate::support::stand_in::{completion, out_of_credit, text};
+use crate::support::stand_in::{completion, out_of_credit, overloaded, text};
 use crate::support::{Finished, Project, Response};
 
 const MARKUP: &str = "=1+1 </script><blink onblur=\"x\">[link](page) ``` | \u{1b}[2J\u{7}\u{202e}\r]]> &bogus;\n# SHIP";
 
 fn report(project: &Project, format: &str, code: i32) -> Finished {
     project.bench(&format!("report T --format {format}")).exits(code)
+}
+
+/// The JSON of an HTML report's items.
+fn items_in(html: &str) -> String {
+    let batches = regex::Regex::new(r#"id="batch-\d+">([^<]+)"#).unwrap();
+    let unpack = |batch: regex::Captures<'_>| {
+        let compressed = BASE64_STANDARD.decode(&batch[1]).unwrap();
+        read_to_string(GzDecoder::new(compressed.as_slice())).unwrap()
+    };
+    batches.captures_iter(html).map(unpack).collect()
 }
 
 #[track_caller]
@@ -37,6 +52,7 @@ fn assert_is_inert(project: &Project, code: i32) {
             .all(|shown| shown.stdout.contains("blink")),
         "the text is shown"
     );
+    assert!(!items_in(&html.stdout).contains(['\u{202e}', '\u{1b}']));
     for markup in ["<blink", "&bogus;", "]]>"] {
         assert!(
             !html.stdout.contains(markup) && !junit.stdout.contains(markup),
@@ -106,9 +122,16 @@ fn a_void_run_shows_its_cause_and_no_accuracy_in_any_format() {
     let percentage = regex::Regex::new(r"\d(%| pp)").unwrap();
     for format in ["text", "markdown", "html"] {
         let shown = report(&project, format, 3).says("The purse is empty.");
-        let body = shown.stdout.rsplit("</style>").next().unwrap();
+        let after_style = shown.stdout.rsplit("</style>").next().unwrap();
+        let body = after_style.split("</main>").next().unwrap();
         assert!(!percentage.is_match(body) && !body.contains("SHIP"), "{shown}");
     }
+    let items = items_in(&report(&project, "html", 3).stdout);
+    assert!(
+        items.contains("The purse is empty.") && !items.contains("VERDICT"),
+        "{items}"
+    );
+    assert!(!items.contains("correct: "), "{items}");
     let rows = report(&project, "csv", 3).stdout;
     assert!(rows.starts_with("track,item,arm,repeat,correct,"));
     assert!(
@@ -160,7 +183,7 @@ fn the_html_report_loads_nothing_from_elsewhere_and_out_writes_what_is_printed()
     project.run(0);
     let html = report(&project, "html", 0).stdout;
     assert!(
-        [" src=", "<link", "@import", "url(http"]
+        [" src=", "<link", "@import \"", "url("]
             .iter()
             .all(|load| !html.contains(load))
             && html.contains("<svg")
@@ -182,8 +205,83 @@ fn every_format_leads_with_both_rates_the_difference_its_interval_and_the_items(
     )
     .unwrap();
     for shown in reports.iter().chain([&junit]) {
-        let words: Vec<&str> = shown.stdout.split_whitespace().collect();
+        let before_script = shown.stdout.split("</main>").next().unwrap();
+        let words: Vec<&str> = before_script.split_whitespace().collect();
         assert!(lead.is_match(&words.join(" ")), "{shown}");
         assert!(!words.contains(&"holds"), "{shown}");
     }
+}
+
+#[test]
+fn the_lead_names_the_models_when_they_are_what_differs() {
+    let project = Project::new();
+    project
+        .set("seat", r#"{kind: openai, base_url: "${SERVER}/seat", model: small}"#)
+        .edit("new: {switches", "new: {model: large, switches");
+    project.server.answer(|_| Some(completion("2")));
+    project
+        .bench("run T")
+        .exits(0)
+        .says("HOLD `new` (large) got")
+        .says("for `old` (small): no difference");
+}
+
+#[test]
+fn only_an_arm_that_is_the_live_system_is_called_live() {
+    let by_switch = Project::new().bench("run T").exits(0);
+    by_switch
+        .says("arm old NEW=off (live at sealing)")
+        .never_says("NEW=on (live");
+
+    // Both arms have the live switches here, and the plan does not say which prompt is the live one.
+    let by_prompt = Project::new();
+    by_prompt.edit("new: {switches: {NEW: on}}", "new: {system: Be brief.}");
+    by_prompt.bench("run T").exits(0).never_says("live at sealing");
+    report(&by_prompt, "markdown", 0).says("```diff + Be brief. ```");
+}
+
+#[test]
+fn a_rule_that_is_met_second_says_that_it_sets_no_flags() {
+    let project = Project::new();
+    project
+        .edit(
+            "  new: {switches",
+            "  newer: {switches: {NEW: on}, system: Hello.}\n  new: {switches",
+        )
+        .edit(
+            "ship:\n",
+            "ship:\n  first: {arm: newer, against: old, when: [qa.correct.diff > 0]}\n",
+        );
+    let shown = project.bench("run T").exits(0);
+    shown.says("Rule `first` is also met and comes first, so `newer` sets the flags.");
+}
+
+#[test]
+fn failures_that_retries_repaired_are_counted_for_each_arm() {
+    let project = Project::new();
+    let has_failed = AtomicBool::new(false);
+    project.server.answer(move |call| {
+        let is_first = call.is_new() && !has_failed.swap(true, Ordering::SeqCst);
+        is_first.then(overloaded)
+    });
+    let shown = project.bench("run T").exits(0);
+    shown.says("failures `old` never failed; `new` answered with an error 1 time");
+}
+
+#[test]
+fn reused_replies_and_a_closed_decision_are_shown() {
+    let project = Project::new();
+    project
+        .write("app.py", "")
+        .edit("switches: {NEW: off}", "fingerprint: [app.py]\nswitches: {NEW: off}");
+    project.bench("run T --dev").exits(0).never_says("reused");
+    project
+        .bench("run T --dev --reuse")
+        .exits(0)
+        .says("24 replies reused from earlier dev runs");
+    project.run(0);
+    project.bench("close T --reason Launched").exits(0);
+    report(&project, "text", 0)
+        .says("This decision is final.")
+        .says("Launched.");
 }
