@@ -216,19 +216,19 @@ fn a_command_that_times_out_is_ended_with_its_children() {
 }
 
 #[test]
-fn a_passing_failure_is_retried_after_the_wait_that_the_server_asks_for() {
-    let project = with_seat("{kind: http, url: '${SERVER}/seat'}");
+fn a_rate_limit_is_retried_after_the_wait_that_the_server_asks_for() {
+    let project = with_seat("{kind: http, url: '${SERVER}/seat', concurrency: 1}");
     let slow_down = |wait: &'static str| {
-        move |call: &Call| (call.index < 5).then(|| Response::new(429, "").header("retry-after", wait))
+        move |call: &Call| (call.index < 2).then(|| Response::new(429, "").header("retry-after", wait))
     };
     project.server.answer(slow_down("99"));
     let running = project.start("run T");
-    running.wait_for_note("waiting 9");
-    project.server.wait_for_calls(4);
+    running.wait_for_note("asked for a pause");
     running.signal(Signal::INT);
     running.finish().exits(4);
+    assert_eq!(project.server.calls().len(), 1);
     project.server.answer(slow_down("0.01"));
-    assert_eq!(project.run(0)["cost"]["calls"], 4 + 1 + 4);
+    assert_eq!(project.run(0)["cost"]["calls"], 2 + 4);
 }
 
 #[test]

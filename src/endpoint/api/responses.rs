@@ -55,10 +55,13 @@ fn input_items(message: &Message, parts: &[Part<'_>], encode: Encode<'_>) -> Res
         }
     }
     if !blocks.is_empty() {
-        // The assistant's turn may not hold `input_` blocks, so it is always plain text.
-        let is_plain = message.role == "assistant" || matches!(parts, [Part::Text(_)]);
-        let content: Value = if is_plain { message.text().into() } else { blocks.into() };
-        items.insert(0, json!({"role": message.role, "content": content}));
+        let item = match (message.role.as_str(), parts) {
+            // The assistant's turn may not hold `input_` blocks, and llama.cpp refuses it without its `type`.
+            ("assistant", _) => json!({"type": "message", "role": "assistant", "content": message.text()}),
+            (role, [Part::Text(text)]) => json!({"role": role, "content": text}),
+            (role, _) => json!({"role": role, "content": blocks}),
+        };
+        items.insert(0, item);
     }
     Ok(items)
 }

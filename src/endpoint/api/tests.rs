@@ -73,7 +73,7 @@ fn the_responses_api_gets_calls_and_results_as_items_of_their_own() {
     let expected = json!([
         {"role": "developer", "content": "Be brief."},
         {"role": "user", "content": "In stock?"},
-        {"role": "assistant", "content": "Looking."},
+        {"type": "message", "role": "assistant", "content": "Looking."},
         {"type": "function_call", "call_id": "a", "name": "stock", "arguments": r#"{"part":1}"#},
         {"type": "function_call", "call_id": "b", "name": "stock", "arguments": ""},
         {"type": "function_call_output", "call_id": "a", "output": "4 left"},
