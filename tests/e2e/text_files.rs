@@ -101,7 +101,6 @@ fn a_result_gates_with_other_line_ends_and_without_the_file() {
 #[test]
 fn at_reads_git_at_each_dev_run_and_once_for_a_seal() {
     let project = with_system("{file: prompts/system.md, at: main}").with_git();
-    project.git("init -b main");
     commit(&project, "Sealed");
     project.bench("seal T").exits(0);
 
@@ -119,7 +118,6 @@ fn at_finds_the_file_from_a_root_inside_a_larger_repository() {
     let project = with_system("{file: ../prompts/system.md, at: main}").with_git();
     project.write("evals/prereg/T.yaml", project.read("prereg/T.yaml"));
     project.write("evals/suites/doubles.csv", project.read("suites/doubles.csv"));
-    project.git("init -b main");
     commit(&project, "Committed");
     project.bench("run evals/prereg/T.yaml").exits(0);
     assert_eq!(system_sent(&project), "Committed");
@@ -141,7 +139,6 @@ fn a_file_that_cannot_be_used_is_refused_with_its_cause() {
         ("!!python/object prompts/system.md", "YAML tag"),
     ] {
         let project = with_system(written).with_git();
-        project.git("init -b main");
         commit(&project, "Committed");
         project.write("large.md", "x".repeat((1 << 20) + 1));
         project.write("latin.md", b"Caf\xe9 au lait");
