@@ -64,6 +64,11 @@ impl Http {
         Ok(())
     }
 
+    pub(super) fn leaves_out(&self, field: &str) -> bool {
+        let Some(body) = &self.body else { return false };
+        body.values().flat_map(BodyValue::names).all(|name| name != field)
+    }
+
     pub(super) fn destination(&self) -> Result<Destination<'_>, Diagnostic> {
         Ok(Destination {
             url: address::resolve(&self.url).map_err(|e| e.under(["url"]))?,

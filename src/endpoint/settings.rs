@@ -173,6 +173,14 @@ impl Endpoint {
         self.command().is_some_and(Command::reads_prompt_only)
     }
 
+    /// Whether it is a service with a `body` of its own that does not read this field of the JSON request.
+    pub fn body_leaves_out(&self, field: &str) -> bool {
+        match &self.kind {
+            Kind::Http(http) => http.leaves_out(field),
+            Kind::Openai(_) | Kind::Anthropic(_) | Kind::Command(_) | Kind::Python(_) => false,
+        }
+    }
+
     /// The paths, from the root, that its `run` or `function` may name. A word of `run` need not be a file at all.
     pub fn named_files(&self) -> Vec<PathBuf> {
         match &self.kind {

@@ -6,33 +6,52 @@ use crate::error::Result;
 use crate::notice::PlanNotice;
 use crate::prereg::{Plan, Track, TrackArm};
 use crate::seal::Items;
-use crate::trial::Item;
+use crate::trial::{Item, column};
 
-/// Arms that set something which never reaches a program that reads only the prompt.
+/// What a plan sets, and its endpoint is never sent: a program may read only the prompt, and a service's `body` may
+/// leave out a field.
 pub(super) fn dropped_input(plan: &Plan, track: &Track, first: &Item) -> Vec<PlanNotice> {
+    let has_attachments = first.columns.contains_key(column::ATTACHMENTS);
     let mut warnings = Vec::new();
     for asked in &track.arms {
-        if !plan.endpoints[&asked.endpoint].reads_prompt_only() {
-            continue;
-        }
         let arm = &plan.arms[&asked.name];
-        let keys = [
-            ("system", arm.system.is_some()),
-            ("model", arm.model.is_some()),
-            ("params", !arm.params.is_empty()),
-            ("tools", plan.tools_of(asked).is_some()),
-            ("history", first.has_history()),
-            ("turns", !first.turns().is_empty()),
-            ("attach", !first.attachments().is_empty()),
+        // Each key, whether it is set, and the fields of the JSON request that can carry it.
+        let inputs: [(&str, bool, &[&str]); 7] = [
+            ("system", arm.system.is_some(), &["system"]),
+            ("model", arm.model.is_some(), &["model"]),
+            ("params", !arm.params.is_empty(), &["params"]),
+            ("tools", plan.tools_of(asked).is_some(), &["tools"]),
+            ("history", first.has_history(), &["messages"]),
+            ("turns", !first.turns().is_empty(), &["messages", "conversation"]),
+            ("attach", has_attachments, &["attachments"]),
         ];
-        if let Some((key, _)) = keys.into_iter().find(|(_, is_set)| *is_set) {
-            warnings.push(PlanNotice::InputDropped {
-                endpoint: asked.endpoint.clone(),
-                key: key.to_owned(),
-            });
-        }
+        let mut set = inputs.into_iter().filter(|(_, is_set, _)| *is_set);
+        warnings.extend(set.find_map(|(key, _, fields)| dropped(plan, &asked.endpoint, key, fields)));
+    }
+    if has_attachments {
+        let judges = track.judge_endpoints();
+        warnings.extend(judges.filter_map(|judge| dropped(plan, judge, "attach", &["attachments"])));
     }
     warnings
+}
+
+/// A warning if the endpoint of this name is sent none of the `fields` that carry `key`.
+fn dropped(plan: &Plan, name: &str, key: &str, fields: &[&str]) -> Option<PlanNotice> {
+    let endpoint = &plan.endpoints[name];
+    if endpoint.reads_prompt_only() {
+        return Some(PlanNotice::InputDropped {
+            endpoint: name.to_owned(),
+            key: key.to_owned(),
+        });
+    }
+    if fields.iter().all(|field| endpoint.body_leaves_out(field)) {
+        return Some(PlanNotice::LeftOutOfBody {
+            endpoint: name.to_owned(),
+            key: key.to_owned(),
+            field: fields[0].to_owned(),
+        });
+    }
+    None
 }
 
 /// Arms that tell the seat nothing about the item.

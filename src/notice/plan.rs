@@ -16,6 +16,12 @@ pub enum PlanNotice {
         endpoint: String,
         key: String,
     },
+    /// A service's `body` does not read the `field` of the JSON request that carries `key`.
+    LeftOutOfBody {
+        endpoint: String,
+        key: String,
+        field: String,
+    },
     /// `at` is the place in the prereg, such as `endpoints.seat.headers.Authorization`.
     LiteralKey {
         at: String,
@@ -71,6 +77,9 @@ impl Wording for PlanNotice {
             ),
             Self::InputDropped { endpoint, key } => {
                 format!("`{endpoint}` reads only the prompt, so `{key}` never reaches it; give it `input: json`")
+            }
+            Self::LeftOutOfBody { endpoint, key, field } => {
+                format!("`{key}` never reaches `{endpoint}`, because its `body` does not read `{{{{ {field} }}}}`")
             }
             Self::LiteralKey { at } => format!(
                 "`{at}` seems to hold a key. The prereg is committed, and is copied into its seal and its runs. \

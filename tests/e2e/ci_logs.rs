@@ -67,7 +67,14 @@ fn a_reply_and_a_models_name_stay_text_and_json_keeps_their_values() {
         let model = format!("{}{}", commands_in_text(), call.number());
         Some(Response::ok(json!({"text": commands_in_text(), "model": model})))
     });
-    let commands = ["run T", "gate T", "report T --json", "report T --format csv"];
+    let commands = [
+        "run T",
+        "gate T",
+        "report T --json",
+        "report T --format csv",
+        "show T",
+        "show T --json",
+    ];
     assert_shown_as_text(&project, &commands);
     let stored: serde_json::Value = project.read("results/T/001/summary.json").parse().unwrap();
     assert_eq!(project.bench("report T --json").json()["arms"], stored["arms"]);
@@ -93,4 +100,11 @@ fn a_mistake_that_quotes_the_users_file_stays_text() {
         &json!([format!("qa.correct.diff > {}", commands_in_text())]).to_string(),
     );
     assert_shown_as_text(&project, &["check T"]);
+}
+
+#[test]
+fn an_arms_name_in_a_table_of_scores_stays_text() {
+    let project = Project::empty();
+    project.write("scores.csv", format!("item,arm,score\n1,old,0\n1,\"{}\",1\n", commands_in_text()));
+    assert_shown_as_text(&project, &["compare scores.csv --against old"]);
 }

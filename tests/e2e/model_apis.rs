@@ -197,6 +197,24 @@ def answer(request):
 }
 
 #[test]
+fn a_seat_or_a_judge_that_would_never_see_an_attachment_gets_a_warning() {
+    let service = |body: &str| format!("{{kind: http, url: '${{SERVER}}', body: {{ask: ['{body}']}}}}");
+    let program = "{kind: command, run: [cat]}".to_owned();
+    for (endpoint, written, expected) in [
+        ("seat", service("{{ prompt }}"), Some("left_out_of_body")),
+        ("seat", service("{{ prompt }} {{ attachments[0].path }}"), None),
+        ("judge", program, Some("input_dropped")),
+    ] {
+        let project = Project::judged();
+        attach(&project, json!("scans/a.png")).set(endpoint, &written);
+        let checked = project.bench("check T --json").exits(0).json();
+        let mut notices = checked["notices"].as_array().unwrap().iter();
+        let notice = notices.find(|notice| notice["text"].to_string().contains("`attach`"));
+        assert_eq!(notice.and_then(|notice| notice["kind"].as_str()), expected, "{written}");
+    }
+}
+
+#[test]
 fn an_attachment_that_is_edited_breaks_the_seal() {
     let project = Project::new();
     attach(&project, json!("scans/a.png")).bench("seal T").exits(0);

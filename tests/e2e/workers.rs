@@ -246,3 +246,19 @@ fn a_worker_that_ignores_the_end_of_its_input_is_ended_with_the_run() {
     project.run(0);
     pipe.wait_until_closed();
 }
+
+#[test]
+fn a_function_can_be_the_judge_and_learns_no_switch() {
+    let project = Project::judged().with_variable("NEW", "1");
+    let source = r#"
+import os, re
+def grade(request):
+    assert "NEW" not in os.environ and not request["switches"]
+    reference, reply = (re.search(f"<{tag}>\n(.*)", request["prompt"])[1] for tag in ("reference", "reply"))
+    return "VERDICT: CORRECT" if reply.strip('`".') == reference else "VERDICT: INCORRECT"
+"#;
+    project.write("judge.py", source);
+    let summary = project.set("judge", "{kind: python, function: 'judge.py:grade'}").run(0);
+    assert_eq!(mean(&summary, "old", "correct"), 3.0 / 12.0);
+    assert_eq!(mean(&summary, "new", "correct"), 1.0);
+}
