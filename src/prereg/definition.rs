@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use super::included::places_of_prompts;
 use super::plan::Plan;
 use super::sealed_values::sealed_endpoint;
 use super::snapshot::{Snapshot, digest};
@@ -39,15 +40,8 @@ impl Plan {
 
     /// The prompts that are written in the plan itself, each with its place, such as `arms.new.system`.
     pub fn inline_prompts(&self) -> Vec<(String, String)> {
-        const PLACES: [&[&str]; 5] = [
-            &["arms", "*", "system"],
-            &["arms", "*", "prompt"],
-            &["design", "prompt"],
-            &["tracks", "*", "suite", "score", "*", "prompt"],
-            &["tracks", "*", "score", "*", "prompt"],
-        ];
         let tree = Node::from(&self.values);
-        let found = PLACES.into_iter().flat_map(|place| tree.matching(place));
+        let found = places_of_prompts().flat_map(|place| tree.matching(place));
         found
             .filter_map(|(keys, prompt)| Some((keys.join("."), prompt.text()?.to_owned())))
             .collect()

@@ -32,6 +32,12 @@ enum Content {
     Data,
 }
 
+/// The keys that hold a prompt.
+pub(super) fn places_of_prompts() -> impl Iterator<Item = &'static [&'static str]> {
+    let prompts = PLACES.into_iter().filter(|(_, content)| *content == Content::Prompt);
+    prompts.map(|(keys, _)| keys)
+}
+
 /// A place in a plan that names a file.
 pub(super) struct Included {
     pub keys: Vec<String>,

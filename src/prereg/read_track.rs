@@ -86,8 +86,7 @@ impl Track {
 
     fn check_metric(&self, name: &str, scorer: &Scorer, endpoints: &Endpoints) -> Result<(), Diagnostic> {
         check_name("metric", name, "_-")?;
-        let is_built_in = Measure::is_reserved(name);
-        if is_built_in || FIXED_COLUMNS.concat().contains(&name) {
+        if Measure::is_reserved(name) || FIXED_COLUMNS.concat().contains(&name) {
             let problem = format!("the name `{name}` is taken");
             return Err(Diagnostic::new(problem, "give this metric another name"));
         }
@@ -129,41 +128,35 @@ fn check_keys(written: &WrittenTrack, arms: &Arms, endpoints: &Endpoints) -> Res
         let problem = "only held-out items have their uses counted";
         return Err(Diagnostic::new(problem, "add `seeds.held_out`, or remove this").under(["max_uses"]));
     }
-    check_score_and_fresh(written)
-}
-
-fn check_score_and_fresh(track: &WrittenTrack) -> Result<(), Diagnostic> {
-    if track.score.is_some() && track.items_from.is_none() {
+    if written.score.is_some() && written.items_from.is_none() {
         let problem = "only a track with `items_from` has a `score` of its own";
         return Err(Diagnostic::new(problem, "move it under `suite`").under(["score"]));
     }
-    if !track.fresh {
-        return Ok(());
+    if written.fresh {
+        check_can_be_fresh(written).map_err(|e| e.under(["fresh"]))?;
     }
-    let (problem, fix) = if track.items_from.is_some() {
-        (
-            "the items of another prereg are never fresh",
-            "remove `fresh` or `items_from`",
-        )
-    } else if track.suite.as_ref().is_some_and(|suite| suite.questions().is_none()) {
-        (
-            "`fresh` draws from a question file, and this suite makes its own items",
-            "remove it, and get new items with another `seeds.held_out`",
-        )
-    } else if track.seeds.held_out.is_none() {
-        (
-            "`fresh` draws held-out items, and this track holds none out",
-            "add `seeds: {held_out: 1}`",
-        )
-    } else if track.n.is_none() {
-        (
-            "`fresh` needs to know how many items to draw",
-            "add `n`, such as `n: 100`",
-        )
-    } else {
-        return Ok(());
-    };
-    Err(Diagnostic::new(problem, fix).under(["fresh"]))
+    Ok(())
+}
+
+fn check_can_be_fresh(track: &WrittenTrack) -> Result<(), Diagnostic> {
+    if track.items_from.is_some() {
+        let problem = "the items of another prereg are never fresh";
+        return Err(Diagnostic::new(problem, "remove `fresh` or `items_from`"));
+    }
+    if track.suite.as_ref().is_some_and(|suite| suite.questions().is_none()) {
+        let problem = "`fresh` draws from a question file, and this suite makes its own items";
+        let fix = "remove it, and get new items with another `seeds.held_out`";
+        return Err(Diagnostic::new(problem, fix));
+    }
+    if track.seeds.held_out.is_none() {
+        let problem = "`fresh` draws held-out items, and this track holds none out";
+        return Err(Diagnostic::new(problem, "add `seeds: {held_out: 1}`"));
+    }
+    if track.n.is_none() {
+        let problem = "`fresh` needs to know how many items to draw";
+        return Err(Diagnostic::new(problem, "add `n`, such as `n: 100`"));
+    }
+    Ok(())
 }
 
 fn check_listed_arms(listed: &[String], arms: &Arms) -> Result<(), Diagnostic> {

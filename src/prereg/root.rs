@@ -115,11 +115,9 @@ impl Root {
             let target = target.strip_prefix(&self.path).ok()?;
             let as_written = file.strip_prefix(&self.path).unwrap_or(target);
             let climbs = as_written.components().contains(&Component::ParentDir);
-            Some(
-                if climbs { target } else { as_written }
-                    .components()
-                    .collect::<PathBuf>(),
-            )
+            let path = if climbs { target } else { as_written };
+            // Collecting the components drops each `./`.
+            Some(path.components().collect::<PathBuf>())
         };
         paths.into_iter().filter_map(from_root).unique().collect()
     }

@@ -78,15 +78,11 @@ impl Track {
     }
 
     pub fn measures(&self) -> impl Iterator<Item = (&str, Measure)> {
-        self.metrics
-            .keys()
-            .enumerate()
-            .map(|(index, name)| (name.as_str(), Measure::Score(index)))
-            .chain(
-                Measure::BUILT_IN
-                    .into_iter()
-                    .filter(|(name, _)| !self.metrics.contains_key(*name)),
-            )
+        let names = self.metrics.keys().enumerate();
+        let scores = names.map(|(index, name)| (name.as_str(), Measure::Score(index)));
+        // A plan's own metric may take the name of a built-in one that is newer than the plan.
+        let built_in = Measure::BUILT_IN.into_iter();
+        scores.chain(built_in.filter(|(name, _)| !self.metrics.contains_key(*name)))
     }
 
     pub fn measure(&self, name: &str) -> Option<Measure> {

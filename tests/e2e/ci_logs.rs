@@ -105,6 +105,9 @@ fn a_mistake_that_quotes_the_users_file_stays_text() {
 #[test]
 fn an_arms_name_in_a_table_of_scores_stays_text() {
     let project = Project::empty();
-    project.write("scores.csv", format!("item,arm,score\n1,old,0\n1,\"{}\",1\n", commands_in_text()));
+    project.write(
+        "scores.csv",
+        format!("item,arm,score\n1,old,0\n1,\"{}\",1\n", commands_in_text()),
+    );
     assert_shown_as_text(&project, &["compare scores.csv --against old"]);
 }

@@ -258,7 +258,9 @@ def grade(request):
     return "VERDICT: CORRECT" if reply.strip('`".') == reference else "VERDICT: INCORRECT"
 "#;
     project.write("judge.py", source);
-    let summary = project.set("judge", "{kind: python, function: 'judge.py:grade'}").run(0);
+    let summary = project
+        .set("judge", "{kind: python, function: 'judge.py:grade'}")
+        .run(0);
     assert_eq!(mean(&summary, "old", "correct"), 3.0 / 12.0);
     assert_eq!(mean(&summary, "new", "correct"), 1.0);
 }
