@@ -44,6 +44,8 @@ mod protocol;
 
 mod analysis;
 
+mod audit;
+
 mod seal;
 
 mod lint;

@@ -37,6 +37,10 @@ pub(super) fn after_hold(question: Question<'_>, reading: &Reading, level: Level
             None,
         ));
     }
+    if reading.has_voids && reading.method == Some(Method::Audit) {
+        let cause = "That range assumes the worst of any voids and missing labels.";
+        return Some(failed.advice(cause, None));
+    }
     if reading.has_voids {
         let repair = "That range assumes the worst of the voids. If they lack only a verdict, `bench rejudge --voids` narrows it.";
         return Some(failed.advice(repair, None));

@@ -64,6 +64,10 @@ fn is_comparable(before: &Track, after: &Track, name: &str, measure: Measure) ->
         (None, _) | (_, Measure::Seconds) => false,
         (Some(earlier @ Measure::Score(old)), Measure::Score(new)) => {
             let scorers = [&before.metrics[old], &after.metrics[new]];
+            // No judge compared the replies of one run with those of the other.
+            if scorers.iter().any(|scorer| scorer.pairwise().is_some()) {
+                return false;
+            }
             if scorers.iter().any(|scorer| scorer.stores_confidence()) {
                 // Such a figure is made from several metrics, which must all be there.
                 return before.metrics.keys().eq(after.metrics.keys()) && scorers.iter().all(|s| s.stores_confidence());

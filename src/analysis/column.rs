@@ -1,12 +1,15 @@
 //! One metric's values on a sheet's items, and the estimator that goes with them.
 
+use super::audited::{AuditedPair, Labelled};
 use super::cells::Cells;
+use super::comparisons::Comparisons;
 use super::confidence::Confidences;
 use super::sheet::{Group, Sheet};
 use super::voids::WithVoids;
 use crate::looks::Looks;
 use crate::prereg::{Measure, Track};
 use crate::score::{Figure, Scale};
+use crate::stats::judging::OrderEffects;
 use crate::stats::{ItemResult, Level, Mean, Paired};
 
 /// Where an analysis gets its values. Tracks are given by their places in the plan.
@@ -28,6 +31,10 @@ pub enum Column {
     Loss { cells: Cells, widest_gap: f64 },
     /// An AUROC or a risk, which is no mean of the trials' values.
     Confidence(Confidences),
+    /// A judge compared the arms' replies, so one arm alone has no figure.
+    Compared(Comparisons),
+    /// People's labels correct the figures of `judged`.
+    Audited { judged: Box<Self>, labelled: Labelled },
 }
 
 impl Column {
@@ -61,6 +68,7 @@ impl Column {
         match self {
             Self::Averaged(cells) | Self::Loss { cells, .. } => cells.scale,
             Self::Confidence(confidences) => confidences.scale,
+            Self::Compared(_) | Self::Audited { .. } => Scale::YesNo,
         }
     }
 
@@ -68,7 +76,7 @@ impl Column {
     pub fn is_reported(&self) -> bool {
         match self {
             Self::Averaged(cells) => cells.by_arm.iter().any(Option::is_some),
-            Self::Loss { .. } | Self::Confidence(_) => true,
+            Self::Loss { .. } | Self::Confidence(_) | Self::Compared(_) | Self::Audited { .. } => true,
         }
     }
 
@@ -78,6 +86,9 @@ impl Column {
         match self {
             Self::Averaged(cells) | Self::Loss { cells, .. } => cells.mean(group, arm, level),
             Self::Confidence(confidences) => Some(confidences.mean(group, arm, level)),
+            Self::Compared(_) => None,
+            Self::Audited { judged, .. } if matches!(**judged, Self::Compared(_)) => None,
+            Self::Audited { labelled, .. } => labelled.mean(group, arm, level),
         }
     }
 
@@ -88,6 +99,11 @@ impl Column {
             Self::Averaged(cells) => cells.paired(group, arm, against, level),
             Self::Loss { cells, widest_gap } => cells.paired_within(*widest_gap, group, [arm, against], level),
             Self::Confidence(confidences) => Some(confidences.paired(group, arm, against, level)),
+            Self::Compared(comparisons) => comparisons.paired(group, arm, against, level),
+            Self::Audited { judged, labelled } => {
+                let uncorrected = judged.paired(group, arm, against, level)?.measured?;
+                labelled.paired(group, arm, uncorrected, level)
+            }
         }
     }
 
@@ -97,7 +113,32 @@ impl Column {
         match self {
             Self::Averaged(cells) | Self::Loss { cells, .. } => cells.item_results(group, arm, against),
             Self::Confidence(confidences) => confidences.item_results(group, arm, against),
+            Self::Compared(comparisons) => comparisons.item_results(group, arm, against),
+            Self::Audited { judged, .. } => judged.item_results(group, arm, against),
         }
+    }
+
+    /// How far a `pairwise` judge's verdicts on these arms depend on the order of the replies.
+    pub(super) fn order_effects(
+        &self,
+        group: Group<'_>,
+        arm: usize,
+        against: usize,
+        level: Level,
+    ) -> Option<OrderEffects> {
+        match self {
+            Self::Averaged(_) | Self::Loss { .. } | Self::Confidence(_) => None,
+            Self::Compared(comparisons) => comparisons.order_effects(group, arm, against, level),
+            Self::Audited { judged, .. } => judged.order_effects(group, arm, against, level),
+        }
+    }
+
+    /// What an audit adds to the comparison of these arms.
+    pub(super) fn audit(&self, group: Group<'_>, arm: usize, against: usize, level: Level) -> Option<AuditedPair> {
+        let Self::Audited { judged, labelled } = self else {
+            return None;
+        };
+        labelled.describe(group, &judged.paired(group, arm, against, level)?)
     }
 
     /// The trials' values, if an arm's figure is their mean.

@@ -1,6 +1,6 @@
 //! Everything that follows from a complete run's scores: each track's numbers, each rule's decision, and the caveats.
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 
 use super::Unit;
 use super::at_look::AtLook;
@@ -72,7 +72,7 @@ impl Evaluation {
 
 fn measure(plan: &Plan, index: usize, sheet: &Sheet, measurements: &impl Measurements, level: Level) -> TrackSummary {
     let track = &plan.tracks[index];
-    let pairs = pairs(plan, track);
+    let pairs = plan.pairs(track);
     let mut summary = TrackSummary {
         n: sheet.whole().items.len(),
         planned: measurements.looks().is_some().then_some(sheet.whole().planned),
@@ -92,21 +92,6 @@ fn measure(plan: &Plan, index: usize, sheet: &Sheet, measurements: &impl Measure
         summary.add(sheet, name, about, &column, &pairs, level);
     }
     summary
-}
-
-/// Every arm is compared with the first, and a rule may add its own pair.
-pub fn pairs(plan: &Plan, track: &Track) -> Vec<(usize, usize)> {
-    // The other designs compare their arms themselves.
-    if !plan.design.is_paired() {
-        return Vec::new();
-    }
-    let with_first = (1..track.arms.len()).map(|arm| (arm, 0));
-    let of_rules = plan.rules.iter().filter_map(|rule| {
-        let against = rule.against.as_ref()?;
-        track.arm(&rule.arm).zip(track.arm(against))
-    });
-    let pairs: IndexSet<_> = with_first.chain(of_rules).collect();
-    pairs.into_iter().collect()
 }
 
 fn silence_notices(track: &Track, silence: Silence) -> Vec<AnalysisNotice> {

@@ -41,7 +41,14 @@ pub fn best_value(track: &Track, measure: Measure) -> Option<f64> {
 }
 
 /// The places of the items on which one of `arms` missed the best value in some repeat. A void is no failure.
+///
+/// Under `pairwise`, an arm fails where it loses to the first.
 pub fn failed_items(run: &Run, track: usize, arms: &[usize], measure: Measure) -> Vec<usize> {
+    if let Measure::Score(metric) = measure
+        && run.plan.tracks[track].metrics[metric].pairwise().is_some()
+    {
+        return items_with_result(run, track, arms, measure, ItemResult::Loss);
+    }
     let Some(best) = best_value(&run.plan.tracks[track], measure) else {
         return Vec::new();
     };

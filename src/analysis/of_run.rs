@@ -2,6 +2,7 @@
 
 use super::cells::{Cell, Cells};
 use super::column::{Column, Measurements};
+use super::judged;
 use super::sheet::Sheet;
 use crate::journal::{NoAnswer, Run, Trial};
 use crate::looks::Looks;
@@ -27,7 +28,22 @@ impl Measurements for Run {
     }
 
     fn column(&self, track: usize, measure: Measure) -> Column {
-        Column::new(&self.plan.tracks[track], measure, |measure| cells(self, track, measure))
+        let plan = &self.plan.tracks[track];
+        let column = match measure {
+            Measure::Score(metric) if plan.metrics[metric].pairwise().is_some() => {
+                Column::Compared(judged::comparisons(self, track, metric))
+            }
+            _ => Column::new(plan, measure, |measure| cells(self, track, measure)),
+        };
+        match (self.plan.audit, &self.state.audit.draw) {
+            (Some(audit), Some(draw)) if (audit.track, Measure::Score(audit.metric)) == (track, measure) => {
+                Column::Audited {
+                    judged: Box::new(column),
+                    labelled: judged::labelled(self, audit, draw),
+                }
+            }
+            _ => column,
+        }
     }
 }
 

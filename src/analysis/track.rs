@@ -5,10 +5,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Unit;
+use super::audited::AuditedPair;
 use super::column::Column;
 use super::sheet::{Group, Sheet};
 use super::voids::Estimate;
 use crate::score::Scale;
+use crate::stats::judging::OrderEffects;
 use crate::stats::{Level, Method};
 use crate::trial::Cause;
 use crate::words::Prose;
@@ -102,6 +104,12 @@ pub struct Pair {
     /// Absent for a yes/no metric, an `auroc` and a `risk`.
     #[serde(flatten)]
     pub ratio: Option<Ratio>,
+    /// Only for a `pairwise` metric, and only if the judge was asked.
+    #[serde(flatten)]
+    pub order: Option<OrderEffects>,
+    /// Only for an audited metric. Its `wins`, `losses` and `ties` stay the judge's.
+    #[serde(flatten)]
+    pub audit: Option<AuditedPair>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -232,6 +240,8 @@ impl Pair {
                 ratio_lower: ratio.lower,
                 ratio_upper: ratio.upper,
             }),
+            order: column.order_effects(group, arm, against, level),
+            audit: column.audit(group, arm, against, level),
         })
     }
 }

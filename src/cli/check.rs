@@ -54,7 +54,7 @@ impl Args {
         notices.extend(ledger::prior_overlap(root, snapshot, items)?);
         notices.extend(ledger::repeated_comparisons(root, snapshot, items)?);
         notices.extend(ledger::used_up(&prereg, &draft, sealed.as_ref())?.map(HistoryNotice::HeldOutUsedUp));
-        let mut forecast = Forecast::of(plan, snapshot, items, notices)?;
+        let mut forecast = Forecast::of(root, plan, snapshot, items, notices)?;
         for (name, track) in &mut forecast.tracks {
             track.fresh = draft.fresh_before(name);
         }

@@ -6,6 +6,7 @@ use crate::journal::Run;
 use crate::ledger::{self, Seal, WriteLock};
 use crate::prereg::Prereg;
 use crate::report;
+use crate::runner::draw_audit_if_due;
 use crate::words::listed;
 
 /// Join the shards of a run, or sort out the runs of merged git branches
@@ -44,7 +45,11 @@ impl Args {
                 return console.conclude(first, Some(&seal));
             }
         }
-        let run = ledger::merge(&prereg, &mut seal, &claim, &self.folders)?;
+        let mut run = ledger::merge(&prereg, &mut seal, &claim, &self.folders)?;
+        // Without the private text the draw waits for `bench label`, which needs that text anyway.
+        if run.state.require_text().is_ok() {
+            draw_audit_if_due(&mut run, &mut seal)?;
+        }
         console.conclude(&run, Some(&seal))
     }
 }

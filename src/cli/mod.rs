@@ -1,5 +1,6 @@
 //! The command line: one file for each command, which parses, calls the library and prints.
 
+mod calibrate;
 mod check;
 mod close;
 mod compare;
@@ -10,6 +11,7 @@ mod gate;
 mod help;
 mod init;
 mod items;
+mod label;
 mod log_guard;
 mod merge;
 mod oracle;
@@ -58,6 +60,8 @@ enum Command {
     Seal(seal::Args),
     Run(run::Args),
     Merge(merge::Args),
+    Calibrate(calibrate::Args),
+    Label(label::Args),
     Rejudge(rejudge::Args),
     Sweep(sweep::Args),
     Gate(gate::Args),
@@ -126,6 +130,8 @@ pub fn main() -> ExitCode {
         Command::Seal(args) => args.run(console),
         Command::Run(args) => args.run(console),
         Command::Merge(args) => args.run(console),
+        Command::Calibrate(args) => args.run(console),
+        Command::Label(args) => args.run(console),
         Command::Rejudge(args) => args.run(console),
         Command::Sweep(args) => args.run(console),
         Command::Gate(args) => args.run(console),

@@ -155,14 +155,20 @@ fn own_run(folder: &Path) -> Result<(Swept, usize, Option<String>), Error> {
         .filter(|(trial, track)| track.answer(*trial).is_some())
     {
         let marks = track.marks(trial);
-        let was_put_to_a_judge = |mark: &ScoreState| matches!(mark, ScoreState::Judged(..) | ScoreState::Void(_));
+        let was_put_to_a_judge = |mark: &ScoreState| {
+            matches!(
+                mark,
+                ScoreState::Judged(..) | ScoreState::Void(_) | ScoreState::Compared
+            )
+        };
         swept.judged += usize::from(marks.iter().any(was_put_to_a_judge));
         match track.void(trial) {
             Some(at) => swept.voids.push(own_void(&run, trial, at)?),
             None => unjudged += usize::from(marks.contains(&ScoreState::Unjudged)),
         }
     }
-    let needs_repair = !swept.voids.is_empty() || unjudged > 0;
+    // No verdict may change once an audit is drawn.
+    let needs_repair = (!swept.voids.is_empty() || unjudged > 0) && run.state.audit.draw.is_none();
     let rejudge = needs_repair.then(|| format!("bench rejudge --voids {}", run.plan.id));
     Ok((swept, unjudged, rejudge))
 }

@@ -4,13 +4,17 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 
+use super::audit::AuditEvent;
+use super::calibration::Calibrated;
+use super::comparisons::Comparison;
 use super::files::Offset;
 use super::invocation::Invocation;
-use super::names::{CallName, find_metric, find_track};
+use super::mark::ScoreState;
+use super::names::{CallName, find_arm, find_metric, find_track};
 use super::record::{Failed, Record, Replied, Settled, StoredItem, Then};
 use super::start::Start;
 use super::state::RunState;
-use super::trials::{Answer, Misfit, ScoreState};
+use super::trials::{Answer, Misfit};
 use crate::looks::{Looks, Ruling, Schedule};
 use crate::prereg::Plan;
 use crate::trial::{CallId, Cause, Trial};
@@ -29,6 +33,8 @@ impl RunState {
             Record::Sent {} => self.invocation()?.sent += 1,
             Record::Replied(replied) => self.replied(plan, &replied, at)?,
             Record::Failed(failed) => self.attempt_failed(plan, &failed, at)?,
+            Record::Calibrated(outcome) => self.calibrated(plan, outcome)?,
+            Record::Audit(event) => self.audited(plan, event)?,
             Record::Tick { seconds } => self.invocation()?.ended.seconds = seconds,
             Record::End(end) => {
                 let invocation = self.invocation()?;
@@ -90,6 +96,35 @@ impl RunState {
         }
     }
 
+    fn calibrated(&mut self, plan: &Plan, outcome: Calibrated) -> Applied {
+        let start = &self.invocations[self.current()?].start;
+        let track = find_track(plan, &outcome.track).map_err(Misfit::Impossible)?;
+        let metric = find_metric(plan, track, &outcome.metric).map_err(Misfit::Impossible)?;
+        self.checks.open(track, metric, start).outcome = Some(outcome);
+        Ok(())
+    }
+
+    fn audited(&mut self, plan: &Plan, event: AuditEvent) -> Applied {
+        let audit = plan
+            .audit
+            .ok_or(Misfit::Impossible("audits a plan that has no audit"))?;
+        if let AuditEvent::Drawn(draw) = &event {
+            let track = &self.tracks[audit.track];
+            let in_tasks = draw.tasks.values().map(|task| &task.item);
+            for &item in draw.items.iter().chain(in_tasks) {
+                let has_replies = |trial| track.has(trial) && track.answer(trial).is_some();
+                if !track.trials_of(audit.track, item).all(has_replies) {
+                    return Err(Misfit::Impossible("draws an item that has no replies"));
+                }
+            }
+            if draw.voids.iter().any(|&item| item >= track.items().len()) {
+                return Err(Misfit::Impossible("names an item that the run does not have"));
+            }
+        }
+        self.audit.apply(event);
+        Ok(())
+    }
+
     fn item_stored(&mut self, plan: &Plan, item: StoredItem, at: Offset) -> Applied {
         self.current()?;
         let track = find_track(plan, &item.track).map_err(Misfit::Impossible)?;
@@ -122,10 +157,23 @@ impl RunState {
         match call {
             CallId::Seat { trial, turn } => self.seat_replied(plan, trial, turn, replied, at)?,
             CallId::Grade { trial, metric } => {
-                let Settled::Score(score) = replied.settled else {
-                    return Err(WRONG_KIND);
-                };
-                self.tracks[trial.track].set_mark(trial, metric, ScoreState::Judged(score, at))?;
+                let mark = ScoreState::Judged(score_in(replied)?, at);
+                self.tracks[trial.track].set_mark(trial, metric, mark)?;
+            }
+            CallId::Compare { first, second, metric } => {
+                let verdict = ScoreState::Judged(score_in(replied)?, at);
+                self.tracks[first.track].set_verdict(Comparison::new(first, second, metric), verdict)?;
+            }
+            // The model is noted for these too, since a check says nothing of a judge that has changed since.
+            CallId::Calibrate {
+                track,
+                metric,
+                row,
+                order,
+            } => {
+                let start = &self.invocations[self.current()?].start;
+                let check = self.checks.open(track, metric, start);
+                check.verdicts.insert((row, order), (score_in(replied)?, at));
             }
             CallId::Canary { .. } => return Ok(()),
         }
@@ -146,6 +194,7 @@ impl RunState {
                 no_answer,
                 scores,
                 nothing_read,
+                identical,
             } => {
                 let answer = Answer {
                     at,
@@ -161,6 +210,15 @@ impl RunState {
                 for metric in nothing_read {
                     *track.arms[trial.arm].nothing_read.entry(place_of(metric)?).or_default() += 1;
                 }
+                for (metric, arms) in identical {
+                    for arm in arms {
+                        let arm = find_arm(plan, trial.track, arm).map_err(Misfit::Impossible)?;
+                        let comparison = Comparison::new(trial, trial.round().trial(arm), place_of(metric)?);
+                        track.set_verdict(comparison, ScoreState::Scored(0.0))?;
+                        track.set_verdict(comparison.swapped(), ScoreState::Scored(0.0))?;
+                    }
+                }
+                track.update_pairwise_marks(trial.round());
             }
             Settled::Score(_) | Settled::Passed => return Err(WRONG_KIND),
         }
@@ -188,7 +246,7 @@ impl RunState {
     fn attempt_failed(&mut self, plan: &Plan, failed: &Failed, at: Offset) -> Applied {
         let call = self.find(plan, &failed.call)?;
         let invocation = self.invocation()?;
-        let was_sent = failed.cause != Cause::Template;
+        let was_sent = !matches!(failed.cause, Cause::Template | Cause::Calibration);
         if was_sent && is_paid_for(plan, call) {
             invocation.ended.count_attempt(failed.meter.as_ref());
             invocation.ended.retries += u64::from(failed.then == Then::Retry);
@@ -199,13 +257,23 @@ impl RunState {
             (Some(CallId::Grade { trial, metric }), Then::Void) => {
                 self.tracks[trial.track].set_mark(trial, metric, ScoreState::Void(at))?;
             }
+            (Some(CallId::Compare { first, second, metric }), Then::Void) => {
+                self.tracks[first.track].set_verdict(Comparison::new(first, second, metric), ScoreState::Void(at))?;
+            }
             // The only unnamed void of format 1 is a canary's.
-            (Some(CallId::Canary { .. }) | None, Then::Void) => {
-                invocation.failed_canary.get_or_insert(at);
+            (Some(CallId::Calibrate { .. } | CallId::Canary { .. }) | None, Then::Void) => {
+                invocation.failed_check.get_or_insert(at);
             }
         }
         Ok(())
     }
+}
+
+fn score_in(replied: &Replied) -> Result<f64, Misfit> {
+    let Settled::Score(score) = replied.settled else {
+        return Err(WRONG_KIND);
+    };
+    Ok(score)
 }
 
 /// A scoring program is the user's own code, so no cost or budget counts it.

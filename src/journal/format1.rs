@@ -112,6 +112,7 @@ fn answer(old: OldAnswer) -> (Record, Text) {
             no_answer: old.no_answer.as_deref().map(no_answer),
             scores: old.scores,
             nothing_read: Vec::new(),
+            identical: BTreeMap::new(),
         },
     };
     let text = Text {

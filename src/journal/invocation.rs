@@ -10,8 +10,8 @@ pub struct Invocation {
     pub start: Start,
     /// `None` if it was killed, or is still going.
     pub end: Option<End>,
-    /// The record of the first canary that failed.
-    pub failed_canary: Option<Offset>,
+    /// The record of the first test of a judge that failed: a canary, or a calibration.
+    pub failed_check: Option<Offset>,
     /// Whether it stored a reply of the seat.
     pub asked: bool,
     /// The endpoints that gave it a reply for some trial.
@@ -27,7 +27,7 @@ impl Invocation {
         Self {
             start,
             end: None,
-            failed_canary: None,
+            failed_check: None,
             asked: false,
             answered_by: BTreeSet::new(),
             ended: Spent::default(),

@@ -6,11 +6,15 @@
 #![deny(clippy::wildcard_enum_match_arm)]
 
 mod apply;
+mod audit;
+mod calibration;
 mod chain;
+mod comparisons;
 mod files;
 mod format1;
 mod invocation;
 mod line;
+mod mark;
 mod names;
 mod private;
 mod reading;
@@ -29,8 +33,12 @@ mod totals;
 mod trials;
 mod writer;
 
+pub use audit::{AuditDraw, AuditEvent, AuditState, AuditTask};
+pub use calibration::{Calibrated, JudgeCheck};
 pub use chain::Extent;
+pub use comparisons::Comparison;
 pub use files::{Address, Offset, read_reply};
+pub use mark::ScoreState;
 pub use names::{CallName, TrialName};
 pub use private::text_file_of;
 pub use record::{Failed, Meter, NoAnswer, Record, Replied, Settled, StoredItem, Text, Then};
@@ -41,7 +49,7 @@ pub use start::{End, Fingerprint, Kind, Mode, SealContext, Start, Stop, Total};
 pub use state::RunState;
 pub use stored_plan::StoredPlan;
 pub use totals::Totals;
-pub use trials::{AnswerState, ScoreState, TrackState};
+pub use trials::{AnswerState, TrackState};
 pub use writer::Writer;
 
 pub use crate::trial::Trial;

@@ -26,6 +26,18 @@ pub enum CallName {
         trial: TrialName,
         metric: String,
     },
+    /// `first` is shown as reply A, and the same round's reply of the arm `second` as B.
+    Compare {
+        first: TrialName,
+        second: String,
+        metric: String,
+    },
+    Calibrate {
+        track: String,
+        metric: String,
+        row: usize,
+        order: usize,
+    },
     Canary {
         track: String,
         metric: String,
@@ -52,11 +64,10 @@ impl TrialName {
 
     fn find(&self, plan: &Plan) -> Result<Trial, Unknown> {
         let track = find_track(plan, &self.track)?;
-        let arm = plan.tracks[track].arm(&self.arm);
         Ok(Trial {
             track,
             item: self.item,
-            arm: arm.ok_or("names an arm that the plan does not have")?,
+            arm: find_arm(plan, track, &self.arm)?,
             repeat: self.repeat,
         })
     }
@@ -74,6 +85,17 @@ impl CallName {
             CallId::Grade { trial, metric } => Self::Grade {
                 trial: TrialName::of(plan, trial),
                 metric: name_of(metric),
+            },
+            CallId::Compare { first, second, metric } => Self::Compare {
+                first: TrialName::of(plan, first),
+                second: track.arms[second.arm].name.clone(),
+                metric: name_of(metric),
+            },
+            CallId::Calibrate { metric, row, order, .. } => Self::Calibrate {
+                track: track.name.clone(),
+                metric: name_of(metric),
+                row,
+                order,
             },
             CallId::Canary { metric, case, .. } => Self::Canary {
                 track: track.name.clone(),
@@ -95,6 +117,28 @@ impl CallName {
                 let metric = find_metric(plan, trial.track, metric)?;
                 CallId::Grade { trial, metric }
             }
+            Self::Compare { first, second, metric } => {
+                let first = first.find(plan)?;
+                CallId::Compare {
+                    first,
+                    second: first.round().trial(find_arm(plan, first.track, second)?),
+                    metric: find_metric(plan, first.track, metric)?,
+                }
+            }
+            Self::Calibrate {
+                track,
+                metric,
+                row,
+                order,
+            } => {
+                let track = find_track(plan, track)?;
+                CallId::Calibrate {
+                    track,
+                    metric: find_metric(plan, track, metric)?,
+                    row: *row,
+                    order: *order,
+                }
+            }
             Self::Canary { track, metric, case } => {
                 let track = find_track(plan, track)?;
                 CallId::Canary {
@@ -112,6 +156,11 @@ impl CallName {
 pub(super) fn find_track(plan: &Plan, name: &str) -> Result<usize, Unknown> {
     let place = plan.tracks.iter().position(|track| track.name == name);
     place.ok_or("names a track that the plan does not have")
+}
+
+pub(super) fn find_arm(plan: &Plan, track: usize, name: &str) -> Result<usize, Unknown> {
+    let place = plan.tracks[track].arm(name);
+    place.ok_or("names an arm that the plan does not have")
 }
 
 pub(super) fn find_metric(plan: &Plan, track: usize, name: &str) -> Result<usize, Unknown> {

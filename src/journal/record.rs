@@ -10,6 +10,8 @@ use std::ops::Not;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::audit::AuditEvent;
+use super::calibration::Calibrated;
 use super::names::CallName;
 use super::start::{End, Start};
 use crate::looks::{Ruling, Schedule};
@@ -32,6 +34,8 @@ pub enum Record {
     Sent {},
     Replied(Replied),
     Failed(Failed),
+    Calibrated(Calibrated),
+    Audit(AuditEvent),
     /// Time since the invocation began, so that a budget of time holds across a kill.
     Tick {
         seconds: f64,
@@ -100,6 +104,9 @@ pub enum Settled {
         /// The metrics whose scorers found nothing to read in the reply.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         nothing_read: Vec<String>,
+        /// By `pairwise` metric: the arms whose replies came earlier and are identical, so that they tie without a call.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        identical: BTreeMap<String, Vec<String>>,
     },
     /// What a judge or a scoring program gave.
     Score(f64),

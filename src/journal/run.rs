@@ -11,12 +11,12 @@ use super::line::Kept;
 use super::names::TrialName;
 use super::private;
 use super::record::Record;
-use super::start::{Fingerprint, Mode, SealContext, Start};
+use super::start::{Fingerprint, Kind, SealContext, Start};
 use super::state::RunState;
 use super::stored_plan::StoredPlan;
 use super::trials::Misfit;
 use crate::error::{Error, Result};
-use crate::prereg::{Plan, Root};
+use crate::prereg::{Audit, Plan, Root};
 use crate::store::{create_ignored_folder, from_later_release, remove_file};
 
 pub struct Run {
@@ -33,9 +33,9 @@ pub struct Run {
 pub enum Status {
     /// Every trial that the plan calls for has ended, with no more voids than the plan tolerates.
     Complete,
-    /// Too many calls failed, or the judge failed its canary. There is no result.
+    /// Too many calls failed, or the judge failed its canary or its calibration. There is no result.
     Void,
-    /// Trials are missing. There is no result yet.
+    /// Trials or an audit's labels are missing. There is no result yet.
     Incomplete,
 }
 
@@ -192,13 +192,32 @@ impl Run {
         if self.voids() > tolerate_voids {
             return Ok(Status::Void);
         }
-        if self.state.is_all_settled() && !self.state.awaits_ruling() && !self.design_wants_more()? {
-            return Ok(Status::Complete);
+        if self.has_all_verdicts(tolerate_voids)? {
+            let waits_for_labels = self.open_audit().is_some();
+            return Ok(if waits_for_labels {
+                Status::Incomplete
+            } else {
+                Status::Complete
+            });
         }
-        if self.state.failed_canary().is_some() {
+        if self.state.failed_check().is_some() {
             return Ok(Status::Void);
         }
         Ok(Status::Incomplete)
+    }
+
+    /// Whether it needs no more calls. Only an audit can then stand between it and its result.
+    pub fn has_all_verdicts(&self, tolerate_voids: usize) -> Result<bool> {
+        let has_ended = self.state.is_all_settled() && !self.state.awaits_ruling();
+        Ok(has_ended && self.voids() <= tolerate_voids && !self.design_wants_more()?)
+    }
+
+    /// The audit that the run has still to draw, or to get labels for. A dev run is not audited.
+    pub fn open_audit(&self) -> Option<Audit> {
+        if self.stored.kind == Kind::Exploratory || self.state.audit.is_over() {
+            return None;
+        }
+        self.plan.audit
     }
 
     fn design_wants_more(&self) -> Result<bool> {
@@ -212,7 +231,7 @@ impl Run {
     /// The files under test as they were when the seat was last asked. Judging later does not move it.
     pub fn fingerprint(&self) -> Option<&Fingerprint> {
         let last_to_ask = self.state.latest(|one| one.asked);
-        let last = last_to_ask.or_else(|| self.state.latest(|one| one.start.mode != Mode::JudgeOnly))?;
+        let last = last_to_ask.or_else(|| self.state.latest(|one| one.start.mode.asks_seat()))?;
         Some(last.last_fingerprint())
     }
 

@@ -101,6 +101,19 @@ pub enum Mode {
     AskAndJudge,
     AskOnly,
     JudgeOnly,
+    /// `bench calibrate`, which has only labelled rows graded.
+    Calibrate,
+    /// It makes no call, and stores an audit's draw or labels.
+    Label,
+}
+
+impl Mode {
+    pub fn asks_seat(self) -> bool {
+        match self {
+            Self::AskAndJudge | Self::AskOnly => true,
+            Self::JudgeOnly | Self::Calibrate | Self::Label => false,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

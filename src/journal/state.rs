@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::audit::AuditState;
+use super::calibration::JudgeChecks;
 use super::files::{Files, Offset};
 use super::invocation::Invocation;
 use super::line::Format;
@@ -18,6 +20,9 @@ pub struct RunState {
     pub invocations: Vec<Invocation>,
     /// `None` unless the run may stop early.
     pub looks: Option<Looks>,
+    /// The checks of judges on labelled rows.
+    pub checks: JudgeChecks,
+    pub audit: AuditState,
     /// The models that were reported for each arm, by the places of its track and of the arm.
     pub seat_models: BTreeMap<(usize, usize), BTreeSet<String>>,
     /// The same for each judge, by its endpoint.
@@ -33,12 +38,14 @@ impl RunState {
     pub(super) fn new(plan: &Plan, snapshot: &Snapshot) -> Self {
         let tracks = plan.tracks.iter().map(|track| {
             let items = snapshot.tracks.get(&track.name).map_or(0, |drawn| drawn.n);
-            TrackState::new(track, items)
+            TrackState::new(plan, track, items)
         });
         Self {
             tracks: tracks.collect(),
             invocations: Vec::new(),
             looks: None,
+            checks: JudgeChecks::default(),
+            audit: AuditState::default(),
             seat_models: BTreeMap::new(),
             judge_models: BTreeMap::new(),
             redacted_replies: 0,
@@ -111,10 +118,10 @@ impl RunState {
         }
     }
 
-    /// The record of a canary that failed, unless a later invocation has taken that work up again.
-    pub fn failed_canary(&self) -> Option<Offset> {
+    /// The record of a canary or a calibration that failed, unless a later invocation has taken that work up again.
+    pub fn failed_check(&self) -> Option<Offset> {
         self.invocations.iter().enumerate().find_map(|(index, invocation)| {
-            let failure = invocation.failed_canary?;
+            let failure = invocation.failed_check?;
             let mut later = self.invocations[index + 1..].iter();
             let is_taken_up = later.any(|later| judges_in_place_of(later, invocation));
             (!is_taken_up).then_some(failure)

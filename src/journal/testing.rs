@@ -49,6 +49,7 @@ pub fn answer() -> Settled {
         no_answer: None,
         scores: BTreeMap::from([("exact".to_owned(), 1.0)]),
         nothing_read: Vec::new(),
+        identical: BTreeMap::new(),
     }
 }
 

@@ -1,14 +1,18 @@
 //! Where each trial of a track stands: scores and offsets, never text.
 
+mod pairwise;
+
 use std::collections::{BTreeMap, HashMap};
 
 use indexmap::IndexSet;
 use itertools::Itertools;
 
+use super::comparisons::Comparisons;
 use super::files::Offset;
+use super::mark::ScoreState;
 use super::record::{Failed, NoAnswer, StoredItem, Then};
 use super::totals::Totals;
-use crate::prereg::{Measure, Track};
+use crate::prereg::{Measure, Plan, Track};
 use crate::trial::{Cause, Trial};
 
 /// The seat's part in a trial.
@@ -31,19 +35,6 @@ pub struct Answer {
     pub invocation: u32,
     pub no_answer: Option<NoAnswer>,
     pub totals: Totals,
-}
-
-/// One metric of an answered trial.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum ScoreState {
-    #[default]
-    Unjudged,
-    /// The record of the scorer's failure.
-    Void(Offset),
-    /// Scored from the reply alone.
-    Scored(f64),
-    /// Scored by a judge or a program, with the record of what it said.
-    Judged(f64, Offset),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -95,6 +86,7 @@ pub struct TrackState {
     items: Vec<Option<ItemState>>,
     slots: Vec<AnswerState>,
     marks: Vec<ScoreState>,
+    comparisons: Comparisons,
     /// By item and arm: whether the looks so far call for it. `None` if the run has no looks.
     due: Option<Vec<bool>>,
     /// Most trials have no entry in these two maps.
@@ -110,22 +102,6 @@ pub struct TrackState {
     pub scored: usize,
     /// Whether a reply of the seat came from an earlier run. The arms' times cannot be compared then.
     pub(super) has_reused_reply: bool,
-}
-
-impl ScoreState {
-    pub fn score(self) -> Option<f64> {
-        match self {
-            Self::Scored(score) | Self::Judged(score, _) => Some(score),
-            Self::Unjudged | Self::Void(_) => None,
-        }
-    }
-
-    fn void(self) -> Option<Offset> {
-        match self {
-            Self::Void(at) => Some(at),
-            Self::Unjudged | Self::Scored(_) | Self::Judged(..) => None,
-        }
-    }
 }
 
 impl TrackState {
@@ -213,7 +189,7 @@ impl TrackState {
     }
 
     pub fn is_scored(&self, trial: Trial) -> bool {
-        self.answer(trial).is_some() && self.marks(trial).iter().all(|mark| mark.score().is_some())
+        self.answer(trial).is_some() && self.marks(trial).iter().all(|mark| mark.is_final())
     }
 
     /// The record of the failure that makes this trial void, if one does.
@@ -241,13 +217,14 @@ impl TrackState {
 
 /// How records change the state.
 impl TrackState {
-    pub(super) fn new(track: &Track, items: usize) -> Self {
+    pub(super) fn new(plan: &Plan, track: &Track, items: usize) -> Self {
         let mut state = Self {
             repeats: track.repeats,
             metrics: track.metrics.len(),
             items: Vec::new(),
             slots: Vec::new(),
             marks: Vec::new(),
+            comparisons: Comparisons::new(plan, track),
             due: None,
             earlier_turns: HashMap::new(),
             troubles: HashMap::new(),

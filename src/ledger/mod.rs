@@ -36,7 +36,7 @@ pub use overrides::{Override, Overrides};
 pub use record::Ledger;
 pub use repeats::repeated_comparisons;
 pub use reserved::record_dev_items;
-pub use run_folders::{dev_runs, next_run_name, open_dev_run};
+pub use run_folders::{dev_runs, next_calibration_name, next_run_name, open_dev_run};
 pub use run_list::{Entry, RunList};
 pub use same_items::{KnownItem, same_items};
 pub use sealed::Seal;

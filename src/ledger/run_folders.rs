@@ -39,6 +39,14 @@ pub fn open_dev_run(root: &Root, id: &str, name: &str) -> Result<Run> {
     Run::open(&root.results().join(id).join(name), &[]).map_err(|error| error.with_fix("delete this dev run's folder"))
 }
 
+/// The folder for the next `bench calibrate`. Like a dev run's it begins with `dev-`, so git ignores it.
+pub fn next_calibration_name(root: &Root, id: &str) -> String {
+    const PREFIX: &str = "dev-calibration-";
+    let earlier = runs_in(&root.results().join(id), PREFIX);
+    let last = earlier.iter().map(|name| number(name.trim_start_matches(PREFIX))).max();
+    format!("{PREFIX}{:03}", last.unwrap_or(0) + 1)
+}
+
 /// The name that follows `runs`, which are in order.
 pub fn next_run_name(runs: &[String], kind: Kind) -> String {
     let prefix = if kind == Kind::Exploratory { DEV } else { "" };

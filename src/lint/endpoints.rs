@@ -21,7 +21,7 @@ pub(super) fn unmeasurable_budget(plan: &Plan) -> Vec<PlanNotice> {
     for track in &plan.tracks {
         prices.extend(track.arms.iter().map(|arm| (&arm.endpoint, arm.price)));
         let judges = track.metrics.values().filter_map(|scorer| scorer.judge());
-        prices.extend(judges.map(|judge| (&judge.endpoint, plan.endpoints[&judge.endpoint].price)));
+        prices.extend(judges.map(|judge| (judge.endpoint(), plan.endpoints[judge.endpoint()].price)));
     }
     let limits_usd = plan.budget.usd.is_some();
     let limits_usage = limits_usd || plan.budget.tokens.is_some();

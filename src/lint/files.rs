@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::notice::PlanNotice;
 use crate::prereg::{Edition, Plan, Root};
-use crate::score::Scorer;
+use crate::score::{Judging, Scorer};
 use crate::seal::files_under_test;
 use crate::store::git::{self, Treatment};
 
@@ -16,7 +16,7 @@ pub(super) fn without_fingerprint(root: &Root, plan: &Plan) -> Vec<PlanNotice> {
     for track in &plan.tracks {
         used.extend(track.arms.iter().map(|arm| &arm.endpoint));
         let judges = track.metrics.values().filter_map(Scorer::judge);
-        used.extend(judges.map(|judge| &judge.endpoint));
+        used.extend(judges.map(Judging::endpoint));
     }
     let mut watched = None;
     let mut warnings = Vec::new();
@@ -34,14 +34,16 @@ pub(super) fn without_fingerprint(root: &Root, plan: &Plan) -> Vec<PlanNotice> {
     warnings
 }
 
-/// The question files of a private plan that git has, or would take.
+/// The question files and judges' labels of a private plan that git has, or would take.
 pub(super) fn tracked_questions(root: &Root, plan: &Plan) -> Vec<PlanNotice> {
     if !plan.private {
         return Vec::new();
     }
     let suites = plan.tracks.iter().filter_map(|track| track.questions());
     let files = suites.flat_map(|questions| [&questions.file].into_iter().chain(&questions.dev_file));
+    let labels = plan.calibrations.iter().map(|calibration| &calibration.labels);
     files
+        .chain(labels)
         .unique()
         .filter(|file| git::treatment(root.path(), file) == Treatment::Committed)
         .map(|file| PlanNotice::TrackedQuestions {

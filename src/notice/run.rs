@@ -17,6 +17,10 @@ pub enum RunNotice {
     JudgeReplaced {
         judge: String,
     },
+    CalibrationRetried {
+        metric: String,
+        failures: usize,
+    },
     FingerprintChanged {
         files: Vec<String>,
     },
@@ -100,6 +104,7 @@ impl Wording for RunNotice {
             Self::SplitPairs { .. }
             | Self::ToleratedVoids { .. }
             | Self::JudgeReplaced { .. }
+            | Self::CalibrationRetried { .. }
             | Self::FingerprintChanged { .. }
             | Self::ModelChanged { .. }
             | Self::AddressChanged { .. }
@@ -125,6 +130,10 @@ impl Wording for RunNotice {
                 count(*voids, "tolerated void|s")
             ),
             Self::JudgeReplaced { judge } => format!("the judge was replaced for some verdicts by {judge}"),
+            Self::CalibrationRetried { metric, failures } => format!(
+                "the judge of `{metric}` fell short of `require` in {}, and met it only when it was checked again",
+                count(*failures, "check|s")
+            ),
             Self::FingerprintChanged { files } => {
                 format!("the fingerprint changed during the run: {}", list(files, ", "))
             }

@@ -194,21 +194,16 @@ impl TryFrom<String> for Condition {
         let shape = || {
             "this is not a condition; write TRACK.METRIC.STAT OP NUMBER, such as `qa.correct.diff_lower > 0`".to_owned()
         };
-        let plain = text.replace('−', "-").replace('≥', ">=").replace('≤', "<=");
-        let (rest, stratum) = take_stratum(&plain);
-        let ((path, number), op) = OPS
-            .iter()
-            .find_map(|(sign, op)| Some((rest.split_once(sign)?, *op)))
-            .ok_or_else(shape)?;
-        let [track, metric, stat] = path.trim().split('.').collect::<Vec<_>>()[..] else {
+        let (rest, stratum) = take_stratum(&text);
+        let (path, op, number) = split_comparison(&rest).ok_or_else(shape)?;
+        let [track, metric, stat] = path.split('.').collect::<Vec<_>>()[..] else {
             return Err(shape());
         };
         let Some((_, stat)) = STATS.into_iter().find(|(name, _)| *name == stat) else {
             let unknown = Diagnostic::unknown("statistic", stat, STATS.map(|(name, _)| name));
             return Err(format!("{}; {}", unknown.problem(), unknown.fix()));
         };
-        let number = number.trim();
-        let Some((threshold, has_unit)) = read_amount(number) else {
+        let Some((threshold, has_unit)) = read_amount(&number) else {
             return Err(format!(
                 "`{number}` is not a number; write one such as 0, 0.5, -5pp or 95%"
             ));
@@ -224,6 +219,13 @@ impl TryFrom<String> for Condition {
             text,
         })
     }
+}
+
+/// What stands before the operator, the operator, and what follows it.
+pub(super) fn split_comparison(text: &str) -> Option<(String, Op, String)> {
+    let plain = text.replace('−', "-").replace('≥', ">=").replace('≤', "<=");
+    let ((subject, number), op) = OPS.iter().find_map(|(sign, op)| Some((plain.split_once(sign)?, *op)))?;
+    Some((subject.trim().to_owned(), op, number.trim().to_owned()))
 }
 
 /// Splits `qa[billing].correct...` into `qa.correct...` and its stratum, whose name may contain any character.

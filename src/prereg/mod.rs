@@ -1,6 +1,8 @@
 //! The preregistration: read once, checked once, and trusted as a [`Plan`] from then on.
 
 mod arms;
+mod audit;
+mod calibration;
 mod condition;
 mod confidence;
 mod definition;
@@ -8,6 +10,7 @@ mod document;
 mod early_stopping;
 mod included;
 mod items_from;
+mod judged;
 mod looks;
 mod measure;
 mod names;
@@ -26,6 +29,8 @@ mod text_files;
 mod track;
 mod written;
 
+pub use audit::Audit;
+pub use calibration::{Calibration, Requirement};
 pub use condition::{Bound, Condition, Op, Stat, Stratum, read_amount};
 pub use measure::Measure;
 pub use plan::Plan;

@@ -3,6 +3,8 @@
 use indexmap::IndexMap;
 use serde_json::Value;
 
+use super::audit::Audit;
+use super::calibration::Calibration;
 use super::included::Included;
 use super::names::{LONGEST_NAME, check_name};
 use super::rule::Rule;
@@ -30,6 +32,9 @@ pub struct Plan {
     pub budget: Budget,
     pub analysis: Analysis,
     pub rules: Vec<Rule>,
+    /// One for each judge that has `labels`.
+    pub calibrations: Vec<Calibration>,
+    pub audit: Option<Audit>,
     pub fingerprint: Vec<String>,
     /// Whether the text of items and replies is kept out of git.
     pub private: bool,
@@ -59,7 +64,7 @@ impl Plan {
         }
         let tracks = read_tracks(written.tracks, &design, &arms, &written.endpoints)?;
         let rules = read_rules(written.ship, &arms, &tracks)?;
-        let plan = Self {
+        let mut plan = Self {
             id: written.id,
             hypothesis: written.hypothesis,
             endpoints: written.endpoints,
@@ -70,10 +75,13 @@ impl Plan {
             budget: written.budget,
             analysis: written.analysis,
             rules,
+            calibrations: Vec::new(),
+            audit: None,
             fingerprint: written.fingerprint,
             private: written.private,
             values,
         };
+        plan.read_judged_metrics()?;
         plan.check_looks()?;
         plan.check_size(plan.tracks.iter().map(|track| track.n.unwrap_or(1)))?;
         Ok(plan)

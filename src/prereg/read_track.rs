@@ -43,6 +43,7 @@ impl Track {
             repeats: 1,
             arms: asked,
             metrics: own.metrics,
+            audits: IndexMap::new(),
         })
     }
 
@@ -64,10 +65,12 @@ impl Track {
             let fix = "add `suite:` with a file or a mapping, or `items_from:`";
             return Err(in_track(Diagnostic::new("`suite` is missing", fix)));
         };
+        let scores = written.score.clone().unwrap_or_else(|| suite.scores());
         let track = Self {
             name: name.to_owned(),
             has_own_score: written.score.is_some(),
-            metrics: written.score.unwrap_or_else(|| suite.scores()).0,
+            metrics: scores.metrics,
+            audits: scores.audits,
             fresh: written.fresh,
             suite: Some(suite),
             n: written.n.map(usize::from),
@@ -91,9 +94,9 @@ impl Track {
             return Err(Diagnostic::new(problem, "give this metric another name"));
         }
         if let Some(judge) = scorer.judge()
-            && !endpoints.contains_key(&judge.endpoint)
+            && !endpoints.contains_key(judge.endpoint())
         {
-            let unknown = Diagnostic::unknown("endpoint", &judge.endpoint, endpoints.keys());
+            let unknown = Diagnostic::unknown("endpoint", judge.endpoint(), endpoints.keys());
             let fix = format!(
                 "add it under `endpoints`, or set this scorer's `endpoint`: {}",
                 unknown.fix()

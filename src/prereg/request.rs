@@ -28,7 +28,10 @@ impl Plan {
         let track = &self.tracks[call.track()];
         match call {
             CallId::Seat { trial, .. } => Some(&track.arms[trial.arm].endpoint),
-            CallId::Grade { metric, .. } | CallId::Canary { metric, .. } => track.judge_endpoint(metric),
+            CallId::Grade { metric, .. }
+            | CallId::Compare { metric, .. }
+            | CallId::Calibrate { metric, .. }
+            | CallId::Canary { metric, .. } => track.judge_endpoint(metric),
         }
     }
 

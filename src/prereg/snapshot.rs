@@ -47,14 +47,14 @@ impl Edition {
 }
 
 /// One track's items. Its JSON is hashed, so a new field must be left out when it is empty.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Drawn {
     pub n: usize,
     /// The hash of the frozen items.
     pub items: String,
     /// The hash of the suite's definition.
     pub suite: String,
-    /// The hashes of the pool and the scoring programs, by path. The first edition has the question file for the latter.
+    /// The hashes of the pool, scoring programs and judges' labels, by path. In the first edition, also the question file.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub files: BTreeMap<String, String>,
     /// The labels of a `choice` scorer that lists none.
@@ -72,6 +72,16 @@ pub struct Drawn {
 }
 
 impl Snapshot {
+    /// For a run that only checks the plan's judges.
+    pub fn without_items(plan: &Plan) -> Self {
+        let tracks = plan.tracks.iter().map(|track| (track.name.clone(), Drawn::default()));
+        Self {
+            tracks: tracks.collect(),
+            plan: plan.values.clone(),
+            edition: Edition::LATEST,
+        }
+    }
+
     /// Whether the first release sealed this plan, or made this dev run.
     pub fn is_first_release(&self) -> bool {
         self.edition.is_first()

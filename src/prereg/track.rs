@@ -6,6 +6,7 @@ use super::measure::Measure;
 use super::written::Seeds;
 use crate::score::{Scale, Scorer};
 use crate::setting::Price;
+use crate::stats::judging::AuditRate;
 use crate::suite::{Cohort, Questions, Suite};
 
 /// The columns of `items.csv` before and after its metrics, whose names no metric may take.
@@ -24,6 +25,8 @@ pub struct Track {
     pub repeats: usize,
     pub arms: Vec<TrackArm>,
     pub metrics: IndexMap<String, Scorer>,
+    /// By metric, as they are written. A checked plan has at most one, as its `audit`.
+    pub(super) audits: IndexMap<String, AuditRate>,
     /// Whether the metrics are written beside `items_from`, and not in the suite.
     pub(super) has_own_score: bool,
 }
@@ -101,7 +104,7 @@ impl Track {
 
     /// The endpoint that judges the metric at this place, if one does.
     pub fn judge_endpoint(&self, metric: usize) -> Option<&str> {
-        Some(&self.metrics[metric].judge()?.endpoint)
+        Some(self.metrics[metric].judge()?.endpoint())
     }
 
     /// The endpoint of each metric that has a judge. One may come several times.

@@ -27,7 +27,7 @@ fn add_calls_of_trial(track: &Track, state: &TrackState, trial: Trial, mode: Mod
         return;
     }
     if state.answer(trial).is_none() {
-        if mode != Mode::JudgeOnly {
+        if mode.asks_seat() {
             let turn = state.earlier_turns(trial).len();
             calls.push(CallId::Seat { trial, turn });
         }
@@ -36,8 +36,22 @@ fn add_calls_of_trial(track: &Track, state: &TrackState, trial: Trial, mode: Mod
     for (metric, mark) in state.marks(trial).iter().enumerate() {
         // A scoring program costs nothing, so it runs even when the judges are put off.
         let is_put_off = mode == Mode::AskOnly && track.judge_endpoint(metric).is_some();
-        if mark.score().is_none() && !is_put_off {
+        if mark.is_final() || is_put_off {
+            continue;
+        }
+        if track.metrics[metric].pairwise().is_none() {
             calls.push(CallId::Grade { trial, metric });
+            continue;
+        }
+        // Each order is a call of the trial that it shows first.
+        for (comparison, verdict) in state.comparisons_of(trial, metric) {
+            if !verdict.is_final() {
+                calls.push(CallId::Compare {
+                    first: trial,
+                    second: comparison.other_trial(),
+                    metric,
+                });
+            }
         }
     }
 }

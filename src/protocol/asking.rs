@@ -46,7 +46,7 @@ impl RoundText {
     pub fn add(&mut self, call: CallId, reply: Reply) {
         match call {
             CallId::Seat { trial, .. } => self.replies[trial.arm].push(reply),
-            CallId::Grade { .. } | CallId::Canary { .. } => {}
+            CallId::Grade { .. } | CallId::Compare { .. } | CallId::Calibrate { .. } | CallId::Canary { .. } => {}
         }
     }
 }
@@ -92,7 +92,14 @@ impl<'a> Protocol<'a> {
                 let seed = text.order.seed;
                 Ok(Request { seed, ..request })
             }
-            CallId::Canary { .. } => Ok(self.canaries[&call].request.clone()),
+            CallId::Compare { first, second, metric } => {
+                let judge = self.plan.tracks[first.track].metrics[metric].pairwise();
+                let judge = judge.expect("only a `pairwise` metric has comparisons");
+                let request = judge.request(&text.item, &text.replies[first.arm], &text.replies[second.arm])?;
+                let seed = text.order.seed;
+                Ok(Request { seed, ..request })
+            }
+            CallId::Calibrate { .. } | CallId::Canary { .. } => unreachable!("a test of a judge is in no round"),
         }
     }
 
@@ -142,7 +149,7 @@ fn conversation_id(run: &Run, trial: Trial) -> String {
 }
 
 fn scoring_context(root: &Path, run: &Run, track: &Track, mode: Mode) -> Result<ScoringContext> {
-    let scores_on_a_graph = track.is_lookup() && mode != Mode::JudgeOnly;
+    let scores_on_a_graph = track.is_lookup() && mode.asks_seat();
     let graph = match track.suite.as_ref().and_then(|suite| suite.graph()) {
         Some(source) if scores_on_a_graph => Some(source.load(root)?),
         _ => None,

@@ -30,9 +30,14 @@ impl Destination {
 
     /// Every destination that an invocation in this mode may call. So `rejudge` needs no key for the seat.
     pub fn all(plan: &Plan, mode: Mode) -> IndexSet<Self> {
+        if mode == Mode::Calibrate {
+            let calibrated = plan.calibrations.iter();
+            let judges = calibrated.filter_map(|one| plan.tracks[one.track].judge_endpoint(one.metric));
+            return judges.map(|name| Self::Endpoint(name.to_owned())).collect();
+        }
         let mut all = IndexSet::new();
         for (index, track) in plan.tracks.iter().enumerate() {
-            if mode != Mode::JudgeOnly {
+            if mode.asks_seat() {
                 all.extend(track.arms.iter().map(|arm| Self::Endpoint(arm.endpoint.clone())));
             }
             if mode != Mode::AskOnly {
@@ -85,7 +90,7 @@ pub fn expected(run: &Run, call: CallId, endpoint: &Endpoint) -> Expected<'stati
                 price: run.plan.tracks[trial.track].arms[trial.arm].price,
             }
         }
-        CallId::Grade { .. } | CallId::Canary { .. } => Expected {
+        CallId::Grade { .. } | CallId::Compare { .. } | CallId::Calibrate { .. } | CallId::Canary { .. } => Expected {
             fields: &["text"],
             limit: endpoint.timeout.0,
             price: endpoint.price,

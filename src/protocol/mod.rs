@@ -9,6 +9,7 @@
 
 mod advance;
 mod asking;
+mod calibrating;
 mod destination;
 mod order;
 mod reading;
@@ -18,6 +19,7 @@ mod transcript;
 
 pub use advance::{advance, has_work};
 pub use asking::{Protocol, RoundText};
+pub use calibrating::Calibrating;
 pub use destination::{Destination, expected};
 pub use reading::Reading;
 pub use transcript::Transcript;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::asking::{Protocol, RoundText};
 use super::destination::wanted_fields;
-use crate::journal::{Meter, NoAnswer, Run, Settled, Totals};
-use crate::score::Step;
+use crate::journal::{Meter, NoAnswer, Run, Settled, Totals, TrackState};
+use crate::score::{ShownReply, Step};
 use crate::trial::{CallId, Item, Outcome, Reply, Trial, Void};
 
 #[derive(Debug, PartialEq)]
@@ -27,13 +27,15 @@ impl Protocol<'_> {
         let outcome = |metric: usize| self.plan.tracks[call.track()].metrics[metric].read(reply);
         match call {
             CallId::Seat { trial, .. } => {
-                let earlier = run.state.tracks[trial.track].earlier_totals(trial);
-                self.read_turn(trial, text.expect("a trial is in a round"), earlier, reply)
+                let state = &run.state.tracks[trial.track];
+                self.read_turn(state, trial, text.expect("a trial is in a round"), reply)
             }
-            CallId::Grade { metric, .. } => match outcome(metric) {
-                Outcome::Score(score) => Ok(Settled::Score(score).into()),
-                Outcome::Void(void) => Err(void),
-            },
+            CallId::Grade { metric, .. } | CallId::Compare { metric, .. } | CallId::Calibrate { metric, .. } => {
+                match outcome(metric) {
+                    Outcome::Score(score) => Ok(Settled::Score(score).into()),
+                    Outcome::Void(void) => Err(void),
+                }
+            }
             CallId::Canary { metric, .. } => match self.canaries[&call].failure(outcome(metric), reply) {
                 None => Ok(Settled::Passed.into()),
                 Some(void) => Err(void),
@@ -46,12 +48,12 @@ impl Protocol<'_> {
         self.plan.budget.per_item.time?;
         match call {
             CallId::Seat { trial, .. } => Some(self.without_answer(trial, &text?.item, NoAnswer::OverranTime)),
-            CallId::Grade { .. } | CallId::Canary { .. } => None,
+            CallId::Grade { .. } | CallId::Compare { .. } | CallId::Calibrate { .. } | CallId::Canary { .. } => None,
         }
     }
 
-    fn read_turn(&self, trial: Trial, text: &RoundText, earlier: Totals, reply: &Reply) -> Result<Reading, Void> {
-        let totals = earlier.with_turn(0.0, Some(&Meter::of(reply)));
+    fn read_turn(&self, state: &TrackState, trial: Trial, text: &RoundText, reply: &Reply) -> Result<Reading, Void> {
+        let totals = state.earlier_totals(trial).with_turn(0.0, Some(&Meter::of(reply)));
         if let Some(why) = self.no_answer(trial, reply, totals) {
             return Ok(self.without_answer(trial, &text.item, why));
         }
@@ -61,10 +63,10 @@ impl Protocol<'_> {
             return Ok(Settled::Turn.into());
         }
         if earlier_replies.is_empty() {
-            return self.score(trial, &text.item, std::slice::from_ref(reply));
+            return self.score(state, trial, text, std::slice::from_ref(reply));
         }
         let replies = [earlier_replies, std::slice::from_ref(reply)].concat();
-        self.score(trial, &text.item, &replies)
+        self.score(state, trial, text, &replies)
     }
 
     /// A bare model that only calls tools expects their results next, and `bench` runs no tools.
@@ -103,21 +105,46 @@ impl Protocol<'_> {
     /// Every metric gets its worst score, and no judge is asked.
     fn without_answer(&self, trial: Trial, item: &Item, why: NoAnswer) -> Reading {
         let metrics = self.plan.tracks[trial.track].metrics.iter();
-        let scores = metrics.map(|(name, scorer)| (name.clone(), scorer.score_of_no_answer(item)));
+        let scored_alone = metrics.filter(|(_, scorer)| scorer.pairwise().is_none());
+        let scores = scored_alone.map(|(name, scorer)| (name.clone(), scorer.score_of_no_answer(item)));
         Reading::from(Settled::Answer {
             no_answer: Some(why),
             scores: scores.collect(),
             nothing_read: Vec::new(),
+            identical: BTreeMap::new(),
         })
     }
 
+    /// By `pairwise` metric: the arms that have already answered, and whose replies the judge could not tell from these.
+    fn identical_arms(
+        &self,
+        state: &TrackState,
+        trial: Trial,
+        text: &RoundText,
+        replies: &[Reply],
+    ) -> BTreeMap<String, Vec<String>> {
+        let track = &self.plan.tracks[trial.track];
+        let mut identical: BTreeMap<String, Vec<String>> = BTreeMap::new();
+        for (name, scorer) in track.metrics.iter().filter(|(_, scorer)| scorer.pairwise().is_some()) {
+            let shown = |replies| ShownReply::new(scorer.judge(), &text.item, replies);
+            let own = shown(replies);
+            for (place, arm) in track.arms.iter().enumerate() {
+                let answer = state.answer(trial.round().trial(place));
+                if answer.is_some_and(|answer| answer.no_answer.is_none()) && shown(&text.replies[place]) == own {
+                    identical.entry(name.clone()).or_default().push(arm.name.clone());
+                }
+            }
+        }
+        identical
+    }
+
     /// Gives every score that needs no further call.
-    fn score(&self, trial: Trial, item: &Item, replies: &[Reply]) -> Result<Reading, Void> {
+    fn score(&self, state: &TrackState, trial: Trial, text: &RoundText, replies: &[Reply]) -> Result<Reading, Void> {
         let mut scores = BTreeMap::new();
         let mut unread = Vec::new();
         let mut first_note = None;
         for (name, scorer) in &self.plan.tracks[trial.track].metrics {
-            match scorer.score(item, replies, &self.contexts[trial.track])? {
+            match scorer.score(&text.item, replies, &self.contexts[trial.track])? {
                 Step::Ask => {}
                 Step::Scored {
                     score,
@@ -136,6 +163,7 @@ impl Protocol<'_> {
             no_answer: None,
             scores,
             nothing_read: unread,
+            identical: self.identical_arms(state, trial, text, replies),
         };
         Ok(Reading {
             settled,

@@ -40,6 +40,7 @@ fn no_answer(why: NoAnswer) -> Settled {
         no_answer: Some(why),
         scores: [("exact".to_owned(), 0.0), ("judged".to_owned(), 0.0)].into(),
         nothing_read: Vec::new(),
+        identical: std::collections::BTreeMap::new(),
     }
 }
 

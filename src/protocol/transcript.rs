@@ -17,7 +17,7 @@ pub struct Transcript {
     pub no_answer: Option<NoAnswer>,
     /// What a scorer saw in the reply.
     pub note: Option<String>,
-    /// What each judge said, with the name of its metric.
+    /// What each judge said, with the name of its metric. A comparison goes with the trial that it showed first.
     pub reasons: Vec<(String, String)>,
     /// If the trial is void: the endpoint that failed, and what it said.
     pub void: Option<(String, Void)>,
@@ -60,12 +60,22 @@ impl Transcript {
 
 fn reasons(run: &Run, trial: Trial) -> Result<Vec<(String, String)>> {
     let track = &run.plan.tracks[trial.track];
+    let state = &run.state.tracks[trial.track];
     let mut reasons = Vec::new();
-    for (metric, mark) in run.state.tracks[trial.track].marks(trial).iter().enumerate() {
-        if let ScoreState::Judged(_, at) = mark
-            && track.judge_endpoint(metric).is_some()
+    for (metric, (name, scorer)) in track.metrics.iter().enumerate() {
+        if let ScoreState::Judged(_, at) = state.marks(trial)[metric]
+            && scorer.judge().is_some()
         {
-            reasons.push((track.metrics.keys()[metric].clone(), run.state.reply(*at)?.text));
+            reasons.push((name.clone(), run.state.reply(at)?.text));
+        }
+        for (comparison, verdict) in state.comparisons_of(trial, metric) {
+            if let ScoreState::Judged(_, at) = verdict {
+                let title = format!(
+                    "{name}, with this reply as A and {} as B",
+                    track.arms[comparison.second].name
+                );
+                reasons.push((title, run.state.reply(at)?.text));
+            }
         }
     }
     Ok(reasons)

@@ -4,7 +4,8 @@ use super::outlook::{outlook, points};
 use super::page::Block;
 use crate::analysis::Unit;
 use crate::prereg::Plan;
-use crate::summary::{Forecast, TrackForecast};
+use crate::stats::judging::GOOD_JUDGE;
+use crate::summary::{AuditForecast, Forecast, TrackForecast};
 use crate::words::{count, percent};
 
 pub fn forecast(plan: &Plan, forecast: &Forecast, is_sealed: bool) -> Vec<Block> {
@@ -20,6 +21,12 @@ pub fn forecast(plan: &Plan, forecast: &Forecast, is_sealed: bool) -> Vec<Block>
              {} of items.",
             percent(forecast.power),
             percent(forecast.discordance),
+        )));
+    }
+    if plan.audit.is_some() {
+        blocks.push(Block::Text(format!(
+            "A good judge here is one that errs on {} of replies, and any chances below assume one.",
+            percent(GOOD_JUDGE)
         )));
     }
     let chances = outlook(&forecast.conditions);
@@ -44,6 +51,9 @@ fn facts(plan: &Plan, forecast: &Forecast) -> Vec<(String, String)> {
         if track.compares_rates {
             facts.push(("  can detect".to_owned(), detectable(track)));
         }
+        if let Some(audit) = &track.audit {
+            facts.push(("  audit".to_owned(), audit_in_words(audit)));
+        }
     }
     if plan.may_stop_early() {
         let looks = plan.last_look().planned;
@@ -67,15 +77,32 @@ fn size(track: &TrackForecast) -> String {
     words
 }
 
-fn detectable(track: &TrackForecast) -> String {
-    let gain = match track.detectable {
+fn gain(detectable: Option<f64>) -> String {
+    match detectable {
         Some(effect) => format!("a gain of {} or more", points(effect)),
         None => "no gain, however large".to_owned(),
-    };
+    }
+}
+
+fn audit_in_words(audit: &AuditForecast) -> String {
+    format!(
+        "about {}, which need {}. `{}` can then detect {} with a good judge, and {} with a useless one",
+        count(audit.items, "item|s"),
+        count(audit.labels, "label|s"),
+        audit.metric,
+        gain(audit.detectable),
+        gain(audit.detectable_with_useless_judge),
+    )
+}
+
+fn detectable(track: &TrackForecast) -> String {
+    let gain = gain(track.detectable);
     if track.clusters.is_some() {
         format!("{gain} at worst, taking each cluster as one item")
     } else if track.repeats > 1 {
         format!("{gain} without its repeats")
+    } else if track.audit.is_some() {
+        format!("{gain} on a metric that is not audited")
     } else {
         gain
     }

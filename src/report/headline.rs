@@ -107,6 +107,7 @@ impl<'a> Scope<'a> {
                 self.achievement(ours.mean),
                 self.about.unit.value(theirs.mean)
             ),
+            _ if pair.audit.is_some() => format!("{arm} against {against} on `{}`", self.metric),
             // A judge that compares two replies gives neither arm a figure of its own.
             _ => format!(
                 "{arm} was preferred on `{}` {}, against {} for {against}",
@@ -116,12 +117,16 @@ impl<'a> Scope<'a> {
             ),
         };
         let interval = interval.map(|interval| interval_in_words(self.about, interval));
-        format!(
+        let sentence = format!(
             "{figures}: {} ({}) on {}.",
             difference_in_words(self.about, pair.diff),
             with_level(interval, level),
             self.items(pair.n)
-        )
+        );
+        match super::judged::correction(pair) {
+            Some(correction) => format!("{sentence} {correction}"),
+            None => sentence,
+        }
     }
 
     fn mean(&self, arm: &str) -> Option<&ArmMean> {

@@ -3,6 +3,7 @@
 //! A summary first becomes a [`page::Page`] of plain blocks, so that the terminal, Markdown and HTML say the same.
 
 mod banners;
+mod calibration;
 mod csv;
 mod diff;
 mod facts;
@@ -12,7 +13,9 @@ mod forecast;
 mod headline;
 mod html;
 mod intervals;
+mod judged;
 mod junit;
+mod labelling;
 mod looks;
 mod markdown;
 mod numbers;
@@ -30,9 +33,11 @@ mod transcript;
 
 use std::io::{self, Write};
 
+pub use calibration::{CheckedJudge, Disagreement, calibration_text};
 pub use flags::{env, flagd, flags_table, github, is_shell_name};
 pub use forecast::forecast;
 pub use junit::junit;
+pub use labelling::{write_labelling_page, write_labelling_sheet};
 pub use outlook::{chance, outlook, points};
 pub use page::{Block, Table};
 pub use runs::{comparison, listing};

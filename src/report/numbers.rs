@@ -105,6 +105,12 @@ impl Tables<'_> {
             }
         }
         blocks.push(Block::Table(table));
+        let pairs = self
+            .numbers
+            .pairs
+            .iter()
+            .filter(|pair| pair.arm == arm && pair.against == against);
+        blocks.extend(pairs.flat_map(super::judged::notes).map(Block::Text));
         for (metric, about) in counted_metrics(self.track) {
             if let Some(pair) = self.numbers.pair(arm, against, metric) {
                 blocks.push(Block::Tally(Tally::new(self.name, None, pair, about)));

@@ -1,7 +1,7 @@
 //! Lays a summary out as a page: the decision and its reason first, then the evidence, then the record.
 
 use super::page::{Block, Page, Section, sentence};
-use super::{banners, facts, findings, intervals, looks, numbers, prompts};
+use super::{banners, calibration, facts, findings, intervals, looks, numbers, prompts};
 use crate::journal::{Kind, Status};
 use crate::prereg::Plan;
 use crate::summary::Summary;
@@ -34,6 +34,9 @@ pub fn page(summary: &Summary, plan: Option<&Plan>) -> Page {
         page.sections.push(Section::new("Tolerated voids", tolerated.collect()));
     } else {
         page.banners.push(banners::unfinished(summary, plan));
+    }
+    for (name, checked) in &summary.calibration {
+        page.sections.push(calibration::section(name, checked, summary.level));
     }
     page.sections.extend(notices("Warnings", &summary.notices.warnings()));
     if let Some(plan) = plan {

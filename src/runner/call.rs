@@ -35,9 +35,15 @@ impl Call {
         self.reminder.as_ref().unwrap_or(&self.request)
     }
 
-    /// Its item. The calls that test a track's judges all count as one item.
+    /// Its item. A track's canaries all count as one item, and each labelled row as another.
     pub fn item(&self) -> ItemKey {
-        let item = self.id.round().map_or(usize::MAX, |round| round.item);
+        let item = match self.id {
+            CallId::Seat { trial, .. } | CallId::Grade { trial, .. } | CallId::Compare { first: trial, .. } => {
+                trial.item
+            }
+            CallId::Calibrate { row, .. } => usize::MAX - 1 - row,
+            CallId::Canary { .. } => usize::MAX,
+        };
         (self.id.track(), item)
     }
 }

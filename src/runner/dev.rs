@@ -76,14 +76,14 @@ fn resume_or_begin(prereg: &Prereg, snapshot: &Snapshot, options: &DevOptions) -
     Run::create(&root.results().join(&plan.id), stored)
 }
 
-fn explain_what_is_not_reused(lanes: &Lanes, watcher: &mut dyn Watcher) {
+pub(super) fn explain_what_is_not_reused(lanes: &Lanes, watcher: &mut dyn Watcher) {
     let applications = lanes
         .iter()
         .filter(|lane| lane.is_metered && !lane.endpoint.is_model_api());
     let names: Vec<_> = applications.map(|lane| &lane.name).collect();
     if !names.is_empty() {
         watcher.warn(&format!(
-            "`--reuse` takes no reply of {}, because bench cannot tell whether your application has changed. \
+            "no reply of {} is reused, because bench cannot tell whether your application has changed. \
              List its files under `fingerprint`, and its replies are reused for as long as those stay the same",
             listed(names)
         ));

@@ -1,5 +1,7 @@
 //! One invocation: opens a journal, runs the event loop, and closes the journal.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 use super::allowance::Allowance;
@@ -14,7 +16,7 @@ use crate::error::Result;
 use crate::journal::{End, Extent, Fingerprint, Mode, Record, Run, SealContext, Shard, Start, Writer};
 use crate::ledger::{Entry, RunList};
 use crate::prereg::{Budget, Root, digest};
-use crate::protocol::Protocol;
+use crate::protocol::{Calibrating, Protocol};
 use crate::seal::{Items, fingerprint};
 use crate::store::now;
 
@@ -48,8 +50,8 @@ pub fn invoke(run: &mut Run, mut job: Job<'_>, watcher: &mut dyn Watcher) -> Res
     // The protocol reads the plan while the journal's writer holds the run.
     let plan = run.plan.clone();
     let watched = match job.mode {
-        Mode::JudgeOnly => &[][..],
-        Mode::AskAndJudge | Mode::AskOnly => &plan.fingerprint,
+        Mode::JudgeOnly | Mode::Label => &[][..],
+        Mode::AskAndJudge | Mode::AskOnly | Mode::Calibrate => &plan.fingerprint,
     };
     let edition = run.stored.snapshot.edition;
     let take_fingerprint = || fingerprint(job.root, watched, edition);
@@ -70,6 +72,7 @@ pub fn invoke(run: &mut Run, mut job: Job<'_>, watcher: &mut dyn Watcher) -> Res
         mode: job.mode,
         tolerate_voids: job.terms.tolerate_voids,
         protocol,
+        calibrating: Calibrating::all(job.root.path(), run, job.mode)?,
         feed: Feed::new(job.items, job.shard, job.mode),
         lanes: job.lanes,
         allowance: Allowance::new(&job.budget, &run.state, job.shard),
@@ -123,22 +126,32 @@ fn close(mut dispatcher: Dispatcher<'_>, changed: Option<Fingerprint>) -> Result
     index.save()
 }
 
+/// The first record of an invocation, without what only one that makes calls has.
+pub(super) fn new_start(run: &Run, mode: Mode, shard: Option<Shard>, terms: SealContext) -> Start {
+    let unique = digest(&json!([jiff::Timestamp::now(), std::process::id(), shard]));
+    Start {
+        run: run.name().to_owned(),
+        kind: run.stored.kind,
+        experiment: run.stored.snapshot.plan_hash(),
+        invocation: unique[..8].to_owned(),
+        at: now(),
+        bench: env!("CARGO_PKG_VERSION").to_owned(),
+        mode,
+        shard,
+        judge: None,
+        fingerprint: Fingerprint::new(),
+        addresses: BTreeMap::new(),
+        terms,
+    }
+}
+
 impl Job<'_> {
     fn start(&self, run: &Run, fingerprint: Fingerprint) -> Start {
-        let unique = digest(&json!([jiff::Timestamp::now(), std::process::id(), self.shard]));
         Start {
-            run: run.name().to_owned(),
-            kind: run.stored.kind,
-            experiment: run.stored.snapshot.plan_hash(),
-            invocation: unique[..8].to_owned(),
-            at: now(),
-            bench: env!("CARGO_PKG_VERSION").to_owned(),
-            mode: self.mode,
-            shard: self.shard,
             judge: self.judge.clone(),
             fingerprint,
             addresses: self.lanes.addresses(),
-            terms: self.terms.clone(),
+            ..new_start(run, self.mode, self.shard, self.terms.clone())
         }
     }
 }

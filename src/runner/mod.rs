@@ -4,6 +4,8 @@
 //! nothing left to do. What to ask, and what a reply means, is left to the `protocol` module.
 
 mod allowance;
+mod auditing;
+mod calibrate;
 mod call;
 mod dev;
 mod dispatch;
@@ -19,6 +21,8 @@ mod reuse;
 mod sealed;
 mod tally;
 
+pub use auditing::{draw_audit_if_due, record_audit};
+pub use calibrate::calibrate;
 pub use dev::{DevOptions, run_dev};
 pub use launch::{Ran, preflight};
 pub use progress::{Progress, TrackProgress, Waiting, Watcher};

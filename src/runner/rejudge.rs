@@ -5,6 +5,7 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde_json::Value;
 
+use super::auditing::draw_audit_if_due;
 use super::invoke::{Job, Keeping, invoke};
 use super::lane::Lanes;
 use super::progress::Watcher;
@@ -70,6 +71,13 @@ impl Rejudging<'_> {
             if lacking == 0 {
                 return Ok(());
             }
+            if run.state.audit.draw.is_some() {
+                let name = run.name();
+                watcher.warn(&format!(
+                    "{id}/{name} keeps its voids: no verdict may change once an audit is drawn"
+                ));
+                return Ok(());
+            }
             self.judge_run(&mut run, seal.as_deref_mut(), watcher)?;
             judged(run, seal.as_deref(), lacking)
         };
@@ -117,6 +125,7 @@ impl Rejudging<'_> {
         seal.run_list.register_run(run, &run.extents)?;
         let keeping = Keeping::Sealed(&mut seal.run_list);
         invoke(run, Job { terms, keeping, ..job }, watcher)?;
+        draw_audit_if_due(run, seal)?;
         seal.mark_complete(run)
     }
 

@@ -66,8 +66,12 @@ impl ReplyIndex {
     /// The key of a call's reply. For the seat it stands for the whole trial, and `requests` has every turn's digest.
     pub fn key(&self, plan: &Plan, call: CallId, lane: usize, requests: &[String]) -> Option<ReuseKey> {
         let source = self.sources[lane].as_ref()?;
-        let round = call.round()?;
-        let mut parts = vec![json!(source), json!(round.repeat), json!(requests)];
+        let repeat = match call {
+            CallId::Seat { .. } | CallId::Grade { .. } | CallId::Compare { .. } => call.round()?.repeat,
+            CallId::Calibrate { .. } => 0,
+            CallId::Canary { .. } => return None,
+        };
+        let mut parts = vec![json!(source), json!(repeat), json!(requests)];
         if let CallId::Seat { trial, .. } = call {
             let arm = &plan.tracks[trial.track].arms[trial.arm];
             // These limits decide which replies count as answers.

@@ -1,5 +1,6 @@
 //! `bench run` under a seal: chooses the run to begin or resume, and refuses before any call what must be refused.
 
+use super::auditing::draw_audit_if_due;
 use super::invoke::{Job, Keeping, invoke};
 use super::launch::{Ran, connect, show_warnings};
 use super::progress::Watcher;
@@ -49,6 +50,8 @@ pub fn run_sealed(prereg: &Prereg, options: SealedOptions, watcher: &mut dyn Wat
             ));
             return conclude(run, seal, lock);
         }
+        // No verdict may change once the audit is drawn, so not even a tolerated void is asked again.
+        Choice::Resume(run) if run.state.audit.draw.is_some() => return conclude(run, seal, lock),
         Choice::Resume(run) => {
             check_siblings(prereg, &run, shard)?;
             run.state.require_text_of(shard)?;
@@ -101,6 +104,8 @@ pub fn run_sealed(prereg: &Prereg, options: SealedOptions, watcher: &mut dyn Wat
     if shard.is_some() {
         // Other shards have written meanwhile, and this may have been the last.
         run = seal.open_run(run.name())?;
+    } else {
+        draw_audit_if_due(&mut run, &mut seal)?;
     }
     conclude(run, seal, lock)
 }

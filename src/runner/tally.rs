@@ -57,6 +57,6 @@ impl Tally {
 fn ended(state: &TrackState, mode: Mode) -> usize {
     match mode {
         Mode::AskOnly => state.answered,
-        Mode::AskAndJudge | Mode::JudgeOnly => state.scored,
+        Mode::AskAndJudge | Mode::JudgeOnly | Mode::Calibrate | Mode::Label => state.scored,
     }
 }

@@ -9,6 +9,7 @@ use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::Scorer;
+use crate::stats::judging::AuditRate;
 use crate::yaml::Node;
 
 pub const CORRECT: &str = "correct";
@@ -16,17 +17,30 @@ pub const CORRECT: &str = "correct";
 /// The scorers that cannot be written as a bare name, since each has a key that must be given.
 const NEED_KEYS: [&str; 8] = ["regex", "tool", "tools", "command", "python", "loss", "auroc", "risk"];
 
-#[derive(Clone, Debug)]
-pub struct Scores(pub IndexMap<String, Scorer>);
+#[derive(Clone, Debug, Default)]
+pub struct Scores {
+    pub metrics: IndexMap<String, Scorer>,
+    /// The metrics that have an `audit`, by name.
+    pub audits: IndexMap<String, AuditRate>,
+}
+
+/// A scorer, with the keys that any kind may have.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Metric {
+    #[schemars(flatten)]
+    kind: Scorer,
+    /// The share of the items that people label, such as `20%`, to correct a yes/no or `pairwise` scorer.
+    audit: Option<AuditRate>,
+}
 
 impl<const N: usize> From<[(&str, Scorer); N]> for Scores {
     fn from(metrics: [(&str, Scorer); N]) -> Self {
-        Self(
-            metrics
-                .into_iter()
-                .map(|(name, scorer)| (name.to_owned(), scorer))
-                .collect(),
-        )
+        let metrics = metrics.into_iter().map(|(name, scorer)| (name.to_owned(), scorer));
+        Self {
+            metrics: metrics.collect(),
+            audits: IndexMap::new(),
+        }
     }
 }
 
@@ -76,9 +90,11 @@ impl<'de> Visitor<'de> for ShortOrLong {
 }
 
 /// The written metrics, each followed by any that it adds.
-fn with_companions(written: &IndexMap<String, Scorer>) -> Result<Scores, String> {
+fn with_companions(written: &IndexMap<String, Metric>) -> Result<Scores, String> {
     let mut metrics = IndexMap::new();
-    for (name, scorer) in written {
+    let mut audits = IndexMap::new();
+    for (name, Metric { kind: scorer, audit }) in written {
+        audits.extend(audit.map(|rate| (name.clone(), rate)));
         metrics.insert(name.clone(), scorer.clone());
         let Some((added_name, added)) = scorer.companion(name) else {
             continue;
@@ -90,7 +106,7 @@ fn with_companions(written: &IndexMap<String, Scorer>) -> Result<Scores, String>
         }
         metrics.insert(added_name, added);
     }
-    Ok(Scores(metrics))
+    Ok(Scores { metrics, audits })
 }
 
 impl JsonSchema for Scores {
@@ -99,10 +115,10 @@ impl JsonSchema for Scores {
     }
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        let name = json_schema!({"enum": ["exact", "contains", "number", "choice", "json", "judge"]});
+        let name = json_schema!({"enum": ["exact", "contains", "number", "choice", "json", "judge", "pairwise"]});
         json_schema!({
             "description": "A scorer's name, which gives the metric `correct`, or a mapping from metrics' names to scorers.",
-            "anyOf": [name, {"type": "object", "additionalProperties": {"anyOf": [generator.subschema_for::<Scorer>(), name]}}]
+            "anyOf": [name, {"type": "object", "additionalProperties": {"anyOf": [generator.subschema_for::<Metric>(), name]}}]
         })
     }
 }

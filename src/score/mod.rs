@@ -26,7 +26,7 @@ use serde::Deserialize;
 
 pub use columns::render;
 pub use json::canonical;
-pub use judge::{Canary, Judge};
+pub use judge::{Canary, Judge, Judging, LABEL, LabelKind, LabelledRow, Pairwise, ShownReply, rubric};
 pub use metrics::{CORRECT, Scores};
 pub use scale::Scale;
 pub use scoring::{Figure, JudgePrompt, ScoringContext, Step};
@@ -43,7 +43,7 @@ use seat::Seat;
 /// How a reply is scored.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(tag = "kind", deny_unknown_fields)]
+#[schemars(tag = "kind")]
 pub enum Scorer {
     /// The reply is the answer, ignoring case, spacing, marks around it and a final full stop.
     Exact(text::Exact),
@@ -67,6 +67,8 @@ pub enum Scorer {
     Python(program::Python),
     /// A judge says whether the reply is correct, or grades it on a scale.
     Judge(Judge),
+    /// A judge says which of two arms' replies is better. It is asked in both orders.
+    Pairwise(Pairwise),
     /// The loss of the decision that the reply picks, given the answer. Lower is better.
     Loss(loss::Loss),
     /// How well a number in the reply ranks right replies, or positive items, above the rest.
@@ -95,6 +97,7 @@ impl Scorer {
             Self::Command(scorer) => scorer,
             Self::Python(scorer) => scorer,
             Self::Judge(scorer) => scorer,
+            Self::Pairwise(scorer) => scorer,
             Self::Loss(scorer) => scorer,
             Self::Auroc(scorer) => scorer,
             Self::Risk(scorer) => scorer,
@@ -116,7 +119,7 @@ impl Scorer {
 
     /// Whether each reply gets 1 for a pass and 0 for a failure.
     pub fn passes_or_fails_a_reply(&self) -> bool {
-        self.scale() == Scale::YesNo && !self.counts_faults()
+        self.scale() == Scale::YesNo && !self.counts_faults() && self.pairwise().is_none()
     }
 
     /// Whether a summary has its numbers. The marks of an AUROC's positive items are stored, and say nothing of an arm.
@@ -164,8 +167,18 @@ impl Scorer {
         )
     }
 
-    pub fn judge(&self) -> Option<&Judge> {
+    /// The judge that it asks, of either kind.
+    pub fn judge(&self) -> Option<Judging<'_>> {
         if let Self::Judge(judge) = self {
+            Some(Judging::Single(judge))
+        } else {
+            self.pairwise().map(Judging::Pairwise)
+        }
+    }
+
+    /// A `pairwise` scorer gives a trial no score of its own.
+    pub fn pairwise(&self) -> Option<&Pairwise> {
+        if let Self::Pairwise(judge) = self {
             Some(judge)
         } else {
             None
@@ -211,7 +224,10 @@ impl Scorer {
 
     /// Reads what the judge or the program said.
     pub fn read(&self, said: &Reply) -> Outcome {
-        self.grader().read(said)
+        match self.judge() {
+            Some(judge) => judge.read(said),
+            None => self.grader().read(said),
+        }
     }
 
     fn grader(&self) -> &dyn Grader {

@@ -1,10 +1,11 @@
-//! The files that a seal covers besides the prereg: pools and scoring programs.
+//! The files that a seal covers besides the prereg: pools, scoring programs and judges' labels.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::diagnostic::Diagnostic;
 use crate::prereg::{Edition, Plan, Root, Track};
+use crate::score::Judging;
 use crate::store::digest_file;
 use crate::store::git::{self, Treatment};
 use crate::suite::Suite;
@@ -41,6 +42,9 @@ pub(super) fn covered_files(
     }
     for (metric, scorer) in &track.metrics {
         let keys = track.keys_of_metric(metric);
+        if let Some(labels) = scorer.judge().and_then(Judging::labels) {
+            add(labels, &[&keys[..], &["labels"]].concat())?;
+        }
         let named = scorer.program().map(|program| program.named_files());
         for program in root.files_among(named.unwrap_or_default()) {
             if git::treatment(root.path(), &program) != Treatment::Ignored {

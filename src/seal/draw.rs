@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::covered_files::covered_files;
 use super::identity::{Identities, Shown};
-use super::item_checks::{check_canaries, check_item, check_strata};
+use super::item_checks::{check_canaries, check_item, check_labels, check_strata};
 use super::items::{Items, choice_digest};
 use super::rows::FrozenRows;
 use super::source::Source;
@@ -96,6 +96,7 @@ impl Drawing<'_> {
         };
         let mut strata = IndexSet::new();
         let mut is_first = true;
+        check_labels(self.root, plan, track).map_err(self.locate)?;
         let written = self.write(source, &needs, &mut |item| {
             check_item(plan, track, item).map_err(self.locate)?;
             if is_first {

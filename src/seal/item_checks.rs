@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use crate::diagnostic::Diagnostic;
-use crate::prereg::{Plan, Stratum, Track, TrackArm};
+use crate::prereg::{Plan, Root, Stratum, Track, TrackArm};
 use crate::score::ScoringContext;
 use crate::trial::{Item, Reply, stratum_key};
 
@@ -11,6 +11,14 @@ use crate::trial::{Item, Reply, stratum_key};
 pub(super) fn check_item(plan: &Plan, track: &Track, item: &Item) -> Result<(), Diagnostic> {
     item.check_depth()
         .map_err(|problem| Diagnostic::new(format!("item `{}` {problem}", item.id()), "flatten it"))?;
+    if let Some(audit) = plan.audit
+        && plan.tracks[audit.track].name == track.name
+        && item.cluster().is_some()
+    {
+        let problem = "an audit needs independent items, and these are in clusters";
+        let mistake = Diagnostic::new(problem, "keep one item of each cluster, or remove `audit`").under(["audit"]);
+        return Err(mistake.under(track.keys_of_metric(&track.metrics.keys()[audit.metric])));
+    }
     for arm in &track.arms {
         check_arm(plan, arm, item)?;
     }
@@ -46,6 +54,16 @@ pub(super) fn check_canaries(track: &Track, first: &Item) -> Result<(), Diagnost
         judge
             .canaries(first, &ScoringContext::default())
             .map_err(|e| e.under(track.keys_of_metric(name)))?;
+    }
+    Ok(())
+}
+
+/// Reads the labels of each of the track's judges, and renders its prompt for every row.
+pub(super) fn check_labels(root: &Root, plan: &Plan, track: &Track) -> Result<(), Diagnostic> {
+    for calibration in &plan.calibrations {
+        if plan.tracks[calibration.track].name == track.name {
+            calibration.rows(root.path(), track)?;
+        }
     }
     Ok(())
 }

@@ -16,6 +16,8 @@ pub enum Method {
     Bounded,
     /// Approximate: for clusters, and for a metric with no limits.
     T,
+    /// Gaffke's bound, on a judge's scores as people's labels correct them.
+    Audit,
 }
 
 /// Which set of methods a plan uses.

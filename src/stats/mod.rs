@@ -7,6 +7,7 @@ mod estimate;
 mod events;
 mod exact;
 mod gaffke;
+pub mod judging;
 mod level;
 mod limited;
 mod look;

@@ -17,7 +17,7 @@ pub use cohort::Cohort;
 pub use graph::GraphSource;
 pub use links::Links;
 pub use lookup::Lookup;
-pub use questions::{Needs, Questions, rank_rows};
+pub use questions::{Needs, Questions, labelled_rows, rank_rows};
 pub use scm::Scm;
 
 use crate::causal::LinkGraph;

@@ -5,6 +5,7 @@ mod chat;
 mod cohort;
 mod columns;
 mod items;
+mod labelled;
 #[cfg(test)]
 mod tests;
 
@@ -15,6 +16,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use cohort::rank_rows;
+pub use labelled::labelled_rows;
 
 use crate::diagnostic::Diagnostic;
 use crate::score::Scores;
@@ -46,7 +48,7 @@ pub struct Questions {
     /// The column that lists the user's turns. Each item is then a conversation, and each turn is its `question`.
     turns: Option<String>,
     /// The column that names a PNG, JPEG, WebP, GIF or PDF file, or a list of them, relative to the question file.
-    attach: Option<String>,
+    pub attach: Option<String>,
     pub score: Scores,
 }
 

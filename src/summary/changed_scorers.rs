@@ -56,6 +56,11 @@ fn is_read_differently(run: &Run, trial: Trial, metric: usize, context: &Scoring
             let today = scorer.score(&item, &state.replies(trial)?, context);
             Ok(!matches!(today, Ok(Step::Scored { score, .. }) if score == stored))
         }
-        ScoreState::Judged(..) | ScoreState::Scored(_) | ScoreState::Unjudged | ScoreState::Void(_) => Ok(false),
+        ScoreState::Judged(..)
+        | ScoreState::Scored(_)
+        | ScoreState::Unjudged
+        | ScoreState::Void(_)
+        | ScoreState::Compared
+        | ScoreState::Unmatched => Ok(false),
     }
 }

@@ -41,7 +41,7 @@ pub(super) fn changes(run: &Run) -> Vec<RunNotice> {
 }
 
 fn replaced_judges(run: &Run) -> Vec<RunNotice> {
-    let judging = run.state.invocations.iter().filter(|one| one.failed_canary.is_none());
+    let judging = run.state.invocations.iter().filter(|one| one.failed_check.is_none());
     let judges = judging.filter_map(|one| one.start.judge.as_ref());
     let notices = judges.map(|judge| RunNotice::JudgeReplaced {
         judge: shorten(&judge.to_string(), 200),

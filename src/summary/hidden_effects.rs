@@ -2,7 +2,6 @@
 
 use indexmap::IndexMap;
 
-use crate::analysis::pairs;
 use crate::journal::{Run, TrackState};
 use crate::notice::{ArmCount, RunNotice, Uneven};
 use crate::prereg::{Measure, Track};
@@ -30,7 +29,7 @@ pub(super) fn of_tracks(run: &Run) -> Vec<RunNotice> {
     let mut found = Vec::new();
     for (index, (plan, state)) in run.plan.tracks.iter().zip(&run.state.tracks).enumerate() {
         let track = TrackView { index, plan, state };
-        for pair in pairs(&run.plan, plan) {
+        for pair in run.plan.pairs(plan) {
             if !run.state.has_first_format() {
                 let has_failed = |trial| state.trouble(trial).seat_failed;
                 found.extend(track.uneven(pair, has_failed).map(RunNotice::UnevenFailures));

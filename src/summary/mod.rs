@@ -6,6 +6,7 @@ mod flags;
 mod forecast;
 mod gate;
 mod hidden_effects;
+mod judges;
 mod looks;
 mod of_run;
 mod overview;
@@ -19,8 +20,9 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use forecast::{Forecast, TrackForecast, planned_sheets};
+pub use forecast::{AuditForecast, Forecast, TrackForecast, planned_sheets};
 pub use gate::Gate;
+pub use judges::{AuditProgress, calibration};
 pub use looks::LooksSummary;
 pub use overview::{Flags, Overview};
 pub use root_flags::RootFlags;
@@ -28,7 +30,7 @@ pub use survey::Survey;
 pub use unfinished::{Counts, VoidGroup};
 pub use verify::verify;
 
-use crate::analysis::{RuleSummary, TrackSummary};
+use crate::analysis::{CalibrationSummary, RuleSummary, TrackSummary};
 use crate::design::Findings;
 use crate::journal::{Kind, Status};
 use crate::ledger::Override;
@@ -68,6 +70,12 @@ pub struct Summary {
     pub rules: IndexMap<String, RuleSummary>,
     /// The flags: the switches of the first arm that ships, or else the live values, with any overrides.
     pub switches: Switches,
+    /// By `TRACK.METRIC`: how each judge that has `require` did on its labelled rows.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub calibration: IndexMap<String, CalibrationSummary>,
+    /// Absent until an audit has been drawn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub audit: Option<AuditProgress>,
     #[serde(flatten)]
     pub findings: Findings,
     #[serde(flatten)]
@@ -172,6 +180,8 @@ impl Summary {
             tracks: IndexMap::new(),
             rules: IndexMap::new(),
             switches: Switches::new(),
+            calibration: IndexMap::new(),
+            audit: None,
             findings: Findings::default(),
             notices: Notices::default(),
             trials: Counts::default(),

@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use serde_json::json;
 
+use super::judges::{self, AuditProgress};
 use super::unfinished::{Counts, Explanation, VoidGroup};
 use super::{ArmSummary, Cost, LooksSummary, Summary, changed_scorers, deviations, hidden_effects};
 use crate::analysis::{Evaluation, RuleSummary, TrackSummary};
@@ -30,6 +31,8 @@ impl Summary {
             switches: plan.switches.clone(),
             notices: terms.notices.iter().cloned().collect(),
             looks: LooksSummary::of(run, status),
+            calibration: judges::calibration(run),
+            audit: AuditProgress::of(run),
             trials: Counts::of(run),
             causes: VoidGroup::all_in(run, status)?,
             cost: Some(cost(run)),
@@ -60,6 +63,7 @@ impl Summary {
             self.notices.push(RunNotice::ToleratedVoids { voids: self.voids });
         }
         self.notices.extend(deviations::changes(run));
+        self.notices.extend(judges::retried_checks(run));
         for (track, &uses) in &terms.held_out_uses {
             if uses > 1 && self.kind == Kind::Confirmatory {
                 let track = track.clone();

@@ -7,8 +7,9 @@ use indexmap::map::Entry;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::judges::AuditProgress;
 use crate::error::Result;
-use crate::journal::{Kind, Mode, Offset, Run, SealContext, Shard, Status, Stop};
+use crate::journal::{CallName, Failed, Kind, Mode, Offset, Run, SealContext, Shard, Status, Stop};
 use crate::trial::{Cause, Trial};
 use crate::words::{Prose, count, list, shorten};
 
@@ -31,7 +32,7 @@ pub struct VoidGroup {
     pub endpoint: String,
     #[schemars(with = "String")]
     pub cause: Cause,
-    /// Trials; 0 for a failed canary.
+    /// Trials; 0 for a failed canary or calibration.
     pub count: usize,
     /// What the first of them said. For a private run, where to find that.
     pub said: Prose,
@@ -63,7 +64,7 @@ impl VoidGroup {
     pub(super) fn all_in(run: &Run, status: Status) -> Result<Vec<Self>> {
         let mut groups = IndexMap::new();
         if status != Status::Complete
-            && let Some(at) = run.state.failed_canary()
+            && let Some(at) = run.state.failed_check()
         {
             Self::of_failure(run, at, &mut groups)?;
         }
@@ -128,12 +129,11 @@ impl VoidGroup {
 impl Explanation {
     pub fn of(run: &Run, terms: &SealContext, status: Status) -> Result<Self> {
         let go_on = how_to_go_on(run);
-        if run.state.failed_canary().is_some() {
-            return Ok(Self {
-                stopped: "the judge failed its canary, a test on made-up replies, so its verdicts cannot be trusted"
-                    .into(),
-                next: format!("Fix the judge. Then {go_on}."),
-            });
+        if run.has_all_verdicts(terms.tolerate_voids)? {
+            return Ok(Self::of_open_audit(run));
+        }
+        if let Some(at) = run.state.failed_check() {
+            return Ok(Self::of_failed_check(run, &run.state.failure(at)?, &go_on));
         }
         if status == Status::Void {
             let voids = count(run.voids(), "void trial|s");
@@ -143,6 +143,45 @@ impl Explanation {
             });
         }
         Ok(Self::of_incomplete(run, &go_on))
+    }
+
+    fn of_failed_check(run: &Run, failure: &Failed, go_on: &str) -> Self {
+        let stopped = if failure.cause == Cause::Calibration {
+            "the judge does not agree with the labelled rows as well as `require` asks"
+        } else if matches!(failure.call, CallName::Calibrate { .. }) {
+            "the judge gave no verdict on a labelled row, so it could not be checked"
+        } else {
+            "the judge failed its canary, a test on made-up replies, so its verdicts cannot be trusted"
+        };
+        let mut next = format!("Fix the judge. Then {go_on}.");
+        if failure.cause == Cause::Calibration {
+            next = format!(
+                "`bench calibrate {}` shows the rows on which it disagrees. {next}",
+                run.plan.id
+            );
+        }
+        Self {
+            stopped: stopped.to_owned(),
+            next,
+        }
+    }
+
+    fn of_open_audit(run: &Run) -> Self {
+        let id = &run.plan.id;
+        let wanted = match AuditProgress::of(run) {
+            Some(audit) if audit.missing < audit.labels => {
+                format!("{} of its {}", count(audit.missing, ""), count(audit.labels, "label|s"))
+            }
+            Some(audit) => count(audit.labels, "label|s"),
+            None => "labels".to_owned(),
+        };
+        Self {
+            stopped: format!("the verdicts are in, and the audit is waiting for {wanted}"),
+            next: format!(
+                "`bench label {id} --out todo.html` writes a page on which a person can give them. \
+                 Then `bench label {id} --import FILE --by NAME` takes them in."
+            ),
+        }
     }
 
     fn of_incomplete(run: &Run, go_on: &str) -> Self {

@@ -24,6 +24,15 @@ pub enum CallId {
     Seat { trial: Trial, turn: usize },
     /// A judge or a scoring program grades a trial's reply.
     Grade { trial: Trial, metric: usize },
+    /// A judge compares the replies of two trials of one round, with `first` shown as reply A. Each order is a call.
+    Compare { first: Trial, second: Trial, metric: usize },
+    /// A judge grades a row of its `labels`. A pair has the orders 0 and 1, and a single reply only 0.
+    Calibrate {
+        track: usize,
+        metric: usize,
+        row: usize,
+        order: usize,
+    },
     /// A judge grades a made-up reply whose verdict is known.
     Canary { track: usize, metric: usize, case: usize },
 }
@@ -53,7 +62,8 @@ impl CallId {
     pub fn track(self) -> usize {
         match self {
             Self::Seat { trial, .. } | Self::Grade { trial, .. } => trial.track,
-            Self::Canary { track, .. } => track,
+            Self::Compare { first, .. } => first.track,
+            Self::Calibrate { track, .. } | Self::Canary { track, .. } => track,
         }
     }
 
@@ -61,7 +71,8 @@ impl CallId {
     pub fn trial(self) -> Option<Trial> {
         match self {
             Self::Seat { trial, .. } | Self::Grade { trial, .. } => Some(trial),
-            Self::Canary { .. } => None,
+            Self::Compare { first, second, .. } => Some(if first.arm > second.arm { first } else { second }),
+            Self::Calibrate { .. } | Self::Canary { .. } => None,
         }
     }
 
@@ -73,7 +84,10 @@ impl CallId {
     pub fn metric(self) -> Option<usize> {
         match self {
             Self::Seat { .. } => None,
-            Self::Grade { metric, .. } | Self::Canary { metric, .. } => Some(metric),
+            Self::Grade { metric, .. }
+            | Self::Compare { metric, .. }
+            | Self::Calibrate { metric, .. }
+            | Self::Canary { metric, .. } => Some(metric),
         }
     }
 }

@@ -40,6 +40,8 @@ pub enum Cause {
     NoVerdict,
     /// The judge gave the canary the wrong verdict.
     Canary,
+    /// The judge fell short of its `require` on the labelled rows.
+    Calibration,
     /// The judge was not asked, as its prompt could not be made.
     Template,
 }
@@ -69,6 +71,7 @@ impl fmt::Display for Cause {
             Self::VoidIf => "sent a reply that matches `void_if`",
             Self::NoVerdict => "gave no readable verdict",
             Self::Template => "could not be asked",
+            Self::Calibration => "fell short on the labelled rows",
             Self::Canary => "failed the canary",
         })
     }

@@ -25,6 +25,7 @@ const NAME: &str = "template";
 #[serde(try_from = "String")]
 pub struct Template {
     env: Arc<Environment<'static>>,
+    source: Arc<str>,
     variables: BTreeSet<String>,
     sole_variable: Option<String>,
 }
@@ -44,6 +45,7 @@ impl Template {
         let inside = source.strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}"));
         Ok(Self {
             env: Arc::new(env),
+            source: source.into(),
             sole_variable: inside.and_then(|name| variables.get(name.trim()).cloned()),
             variables,
         })
@@ -58,6 +60,12 @@ impl Template {
     pub fn source_that_prints(text: &str) -> String {
         // A template's last line break is not printed, so one is added for it to lose.
         text.replace('{', r#"{{ "{" }}"#) + "\n"
+    }
+
+    /// Its text for a person to read, with `[reply]` in place of `{{ reply }}`.
+    pub fn outline(&self) -> String {
+        let printed = regex::Regex::new(r"\{\{-?\s*([\w.]+)[^}]*\}\}").expect("the pattern is valid");
+        printed.replace_all(self.source.trim(), "[$1]").into_owned()
     }
 
     /// The names that it reads, with attributes where it uses them: `question`, `switches.NEW`.

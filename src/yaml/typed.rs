@@ -135,7 +135,14 @@ impl<'a> Deserializer<'a> for Reader<'a> {
 
     fn deserialize_struct<V: Visitor<'a>>(self, _: &'static str, fields: Names, visitor: V) -> Read<V::Value> {
         let mut own = Vec::new();
-        for Entry { key, value, .. } in self.entries(&visitor)? {
+        let is_bare_kind = fields.contains(&KIND) && self.node.text().is_some() && !self.is_null();
+        let entries = if is_bare_kind {
+            own.push((KIND, Reader { taken: fields, ..self }));
+            &[]
+        } else {
+            self.entries(&visitor)?
+        };
+        for Entry { key, value, .. } in entries {
             let key = key.as_str();
             if key == KIND && fields.contains(&KIND) {
                 own.push((key, Reader { taken: fields, ..self }));

@@ -21,6 +21,7 @@ mod gate;
 mod gate_all;
 mod held_out;
 mod interruptions;
+mod judges;
 mod layers;
 mod limits;
 mod looks;

@@ -4,9 +4,10 @@ use crate::analysis::Unit;
 use crate::analysis::cells::values_on;
 use crate::analysis::rules::locate;
 use crate::analysis::sheet::{Group, Sheet};
-use crate::prereg::{Bound, Condition, Plan, Rule, Stat, Track};
+use crate::prereg::{Bound, Condition, Measure, Plan, Rule, Stat, Track};
 use crate::score::{Figure, Scale};
-use crate::stats::{Estimator, Level, Method, Methods, Scenario, YesNoPair, units_to_pass_on_ties};
+use crate::stats::judging::{AuditRate, GOOD_JUDGE, Target};
+use crate::stats::{Estimator, Level, Limits, Method, Methods, Scenario, YesNoPair, units_to_pass_on_ties};
 
 #[derive(Clone, Copy)]
 pub(super) struct PlannedBound<'a> {
@@ -18,6 +19,8 @@ pub(super) struct PlannedBound<'a> {
     /// The most by which two arms can differ on one item. None without limits.
     pub widest_gap: Option<f64>,
     pub methods: Methods,
+    /// Given if the metric is audited.
+    pub audit: Option<AuditRate>,
     /// The rule's level at the last look.
     pub level: Level,
 }
@@ -70,6 +73,9 @@ impl<'a> PlannedBound<'a> {
             Some(Figure::MeanLoss { widest_gap }) => Some(widest_gap),
             Some(Figure::Confidence { .. }) => return Err(NoFigure::NoFormula),
         };
+        let audit = plan
+            .audit
+            .filter(|audit| (audit.track, Measure::Score(audit.metric)) == (index, measure));
         let bound = Self {
             rule,
             condition,
@@ -78,6 +84,7 @@ impl<'a> PlannedBound<'a> {
             scale,
             widest_gap,
             methods: sheets[index].methods,
+            audit: audit.map(|audit| audit.rate),
             level: plan.last_look().level(plan.rule_level()),
         };
         match bound.groups().filter_map(Group::clusters).min() {
@@ -132,6 +139,10 @@ impl<'a> PlannedBound<'a> {
 
     /// The truth of an `exact` difference.
     pub fn yes_no_pair(&self, diff: f64, discordance: f64) -> Truth {
+        if let Some(audit) = self.audit {
+            let spread = audit.spread_of_difference(diff, discordance, GOOD_JUDGE);
+            return self.audited(diff, spread, audit.limits(Target::Difference));
+        }
         let pair = YesNoPair {
             discordance,
             threshold: self.sign() * self.condition.threshold,
@@ -142,6 +153,9 @@ impl<'a> PlannedBound<'a> {
 
     /// The truth of an `exact` rate. An upper bound on it is a lower bound on the rate of the opposite outcome.
     pub fn rate(&self, rate: f64) -> Truth {
+        if let Some(audit) = self.audit {
+            return self.audited(rate, audit.spread_of_rate(rate, GOOD_JUDGE), audit.limits(Target::Arm));
+        }
         let facing_up = |share: f64| if self.sign() > 0.0 { share } else { 1.0 - share };
         let scenario = Scenario::Rate {
             rate: facing_up(rate),
@@ -162,6 +176,13 @@ impl<'a> PlannedBound<'a> {
             (Methods::Released, _) => student(0.0),
         };
         self.truth(value, scenario)
+    }
+
+    /// `spread` and `limits` are those of what one item adds to the corrected value.
+    fn audited(&self, value: f64, spread: f64, limits: Limits) -> Truth {
+        let gap = self.lead(value, 0.0);
+        let room = -self.lead(limits.low, 0.0).min(self.lead(limits.high, 0.0));
+        self.truth(value, Scenario::Bounded { gap, spread, room })
     }
 
     fn truth(&self, value: f64, scenario: Scenario) -> Truth {

@@ -2,6 +2,7 @@
 //!
 //! Its cycle is short: a reply arrives, it is journalled, the protocol says what the round needs now, and that is queued.
 
+mod checking;
 mod ending;
 mod looks;
 mod queueing;
@@ -28,7 +29,7 @@ use crate::error::Result;
 use crate::journal::{Mode, Record, Spent, Stop, Writer};
 use crate::looks::Looks;
 use crate::prereg::Plan;
-use crate::protocol::{Protocol, RoundText, expected};
+use crate::protocol::{Calibrating, Protocol, RoundText, expected};
 use crate::stats::Draw;
 use crate::trial::{CallId, Reply, Round, Trial};
 
@@ -41,6 +42,8 @@ pub struct Setup<'a> {
     pub mode: Mode,
     pub tolerate_voids: usize,
     pub protocol: Protocol<'a>,
+    /// The judges that are yet to be checked on their labelled rows.
+    pub calibrating: Vec<Calibrating>,
     pub feed: Feed<'a>,
     pub lanes: Lanes,
     pub allowance: Allowance,
@@ -177,6 +180,10 @@ impl<'a> Dispatcher<'a> {
         let ready = self.setup.lanes.iter_mut().find_map(|lane| lane.queue.start(now));
         if let Some(ticket) = ready {
             self.start(ticket)?;
+            return Ok(true);
+        }
+        if self.pending_checks == 0 && !self.setup.calibrating.is_empty() {
+            self.conclude_checks()?;
             return Ok(true);
         }
         if self.pending_checks == 0 && self.setup.lanes.have_room_for_a_round() && self.begin_round()? {

@@ -5,30 +5,12 @@ use std::collections::{HashMap, HashSet};
 use super::{Dispatcher, OpenRound};
 use crate::diagnostic::Diagnostic;
 use crate::error::Result;
-use crate::journal::{Mode, Record, StoredItem, Text};
+use crate::journal::{Record, StoredItem, Text};
 use crate::protocol::{RoundText, advance};
 use crate::runner::call::{Call, ReuseKey};
 use crate::trial::{CallId, Cause, Item, Reply, Request, Round, Void};
 
 impl Dispatcher<'_> {
-    /// Queues the calls that test each judge which this invocation will need.
-    pub fn queue_checks(&mut self) -> Result<()> {
-        if self.setup.mode == Mode::AskOnly {
-            return Ok(());
-        }
-        for track in 0..self.setup.plan.tracks.len() {
-            let Some(item) = self.setup.feed.item_for_canary(self.journal.run(), track)? else {
-                continue;
-            };
-            for (id, request) in self.setup.protocol.canaries(track, &item)? {
-                let lane = self.setup.lanes.of(self.setup.plan, id);
-                self.pending_checks += 1;
-                self.queue(Call::new(id, lane, request));
-            }
-        }
-        Ok(())
-    }
-
     /// Begins the feed's next round, and says whether it had one.
     pub(super) fn begin_round(&mut self) -> Result<bool> {
         let is_idle = self.rounds.is_empty();

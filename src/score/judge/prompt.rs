@@ -39,6 +39,13 @@ pub fn question_blocks(seat: &Seat<'_>) -> String {
     block("history", &turns.iter().map(show_turn).join("\n")) + &question
 }
 
+/// The turns before the user's last, one a line.
+pub fn earlier_turns(seat: &Seat<'_>) -> String {
+    let mut turns = seat.turns_before_last_reply();
+    turns.pop_if(|turn| turn["role"] == "user");
+    turns.iter().map(show_turn).join("\n")
+}
+
 fn released_question_blocks(seat: &Seat<'_>) -> String {
     let history = seat.item.columns.get(HISTORY);
     let history = history.map(|history| block("history", &history.to_string()));

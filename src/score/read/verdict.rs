@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::plain::{normalise, sentences, strip_any_case};
+use crate::stats::judging::Winner;
 
 pattern!(
     /// Emoji, ticks, crosses and Markdown.
@@ -18,14 +19,6 @@ pattern!(
     GRADE = r"(?i)([-+]?[0-9]*\.?[0-9]+)(?:\s*(?:/|out\s*of)\s*([-+]?[0-9]*\.?[0-9]+))?"
 );
 pattern!(WINNER = r"(?i)^(?:(?:reply|response)\s*)?([ab])$|^(tie)$");
-
-/// Which of two replies a judge prefers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Winner {
-    A,
-    B,
-    Tie,
-}
 
 /// What a judge was asked to end with.
 trait Ballot {

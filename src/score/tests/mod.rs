@@ -18,7 +18,7 @@ use crate::yaml::Document;
 fn scorer(yaml: &str) -> Scorer {
     let document = Document::parse("score.yaml".as_ref(), format!("correct: {yaml}")).unwrap();
     let scores: Scores = document.read().unwrap();
-    scores.0.into_values().next().unwrap()
+    scores.metrics.into_values().next().unwrap()
 }
 
 fn item(answer: impl Into<Value>) -> Item {

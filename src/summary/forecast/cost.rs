@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use crate::error::Result;
-use crate::prereg::{Plan, Track, TrackArm};
-use crate::score::{Scorer, ScoringContext};
+use crate::prereg::{Plan, Root, Track, TrackArm};
+use crate::score::{Judging, Scorer, ScoringContext};
 use crate::seal::Items;
 use crate::setting::Price;
 use crate::trial::{Fields, Item, Reply, Request, Usage};
@@ -31,7 +31,7 @@ impl Estimate {
     };
 
     /// `n` is the number of items. An adaptive design has none to read yet, and makes up to that many.
-    pub fn of_track(plan: &Plan, track: &Track, items: &Items, n: usize) -> Result<Self> {
+    pub fn of_track(root: &Root, plan: &Plan, track: &Track, items: &Items, n: usize) -> Result<Self> {
         let mut later_turns = 0;
         let mut sample = Vec::new();
         for item in items.read(&track.name)? {
@@ -43,17 +43,43 @@ impl Estimate {
         }
         let mut judge_calls = 0;
         for judge in track.metrics.values().filter_map(Scorer::judge) {
-            judge_calls += n * track.trials_per_item();
+            judge_calls += n * track.repeats * calls_per_round(plan, track, judge);
             if let Some(first) = sample.first() {
                 judge_calls += judge.canaries(first, &ScoringContext::default())?.len();
             }
         }
         let usd_per_item = mean_usd(plan, track, &sample)?;
-        Ok(Self {
+        let mut estimate = Self {
             seat_calls: ((n + later_turns) * track.trials_per_item()) as u64,
             judge_calls: judge_calls as u64,
             usd: usd_per_item.map(|usd| usd * (n * track.repeats) as f64),
-        })
+        };
+        estimate.add(&Self::of_calibrations(root, plan, track)?);
+        Ok(estimate)
+    }
+
+    /// The verdicts on labelled rows that `require` adds to a run.
+    fn of_calibrations(root: &Root, plan: &Plan, track: &Track) -> Result<Self> {
+        let mut estimate = Self::NOTHING;
+        for calibration in &plan.calibrations {
+            let is_own = plan.tracks[calibration.track].name == track.name && !calibration.require.is_empty();
+            if !is_own {
+                continue;
+            }
+            let endpoint = track.judge_endpoint(calibration.metric).unwrap_or_default();
+            for request in calibration
+                .rows(root.path(), track)?
+                .iter()
+                .flat_map(|row| &row.requests)
+            {
+                estimate.add(&Self {
+                    seat_calls: 0,
+                    judge_calls: 1,
+                    usd: cost_of_verdict(plan, endpoint, tokens_in(request)),
+                });
+            }
+        }
+        Ok(estimate)
     }
 
     pub fn add(&mut self, other: &Self) {
@@ -95,14 +121,30 @@ fn costs_of_trial(plan: &Plan, track: &Track, arm: &TrackArm, item: &Item) -> Re
         reply_tokens += output_tokens;
     }
     for judge in track.metrics.values().filter_map(Scorer::judge) {
+        let (request, replies_shown) = match judge {
+            Judging::Single(judge) => (judge.request_for_text(item, "1", &ScoringContext::default()), 1),
+            Judging::Pairwise(judge) => (judge.request_for_texts(item, ["1", "2"]), 2),
+        };
         // A template that reads a field of a real reply cannot be filled in yet.
-        let request = judge.request_for_text(item, "1", &ScoringContext::default());
         let prompt_tokens = request.as_ref().map_or(0, tokens_in);
-        let output_tokens = longest_reply(plan, &judge.endpoint, &Fields::new());
-        let price = plan.endpoints[&judge.endpoint].price;
-        costs.push(cost(price, prompt_tokens + reply_tokens, output_tokens));
+        let each = cost_of_verdict(plan, judge.endpoint(), prompt_tokens + replies_shown * reply_tokens);
+        let calls_per_trial = calls_per_round(plan, track, judge) as f64 / track.arms.len() as f64;
+        costs.push(each.map(|each| each * calls_per_trial));
     }
     Ok(costs)
+}
+
+/// How often a judge is asked about one repeat of one item.
+fn calls_per_round(plan: &Plan, track: &Track, judge: Judging<'_>) -> usize {
+    match judge {
+        Judging::Single(_) => track.arms.len(),
+        Judging::Pairwise(_) => 2 * plan.compared_arms(track).len(),
+    }
+}
+
+fn cost_of_verdict(plan: &Plan, endpoint: &str, input_tokens: u64) -> Option<f64> {
+    let output_tokens = longest_reply(plan, endpoint, &Fields::new());
+    cost(plan.endpoints[endpoint].price, input_tokens, output_tokens)
 }
 
 fn cost(price: Option<Price>, input_tokens: u64, output_tokens: u64) -> Option<f64> {

@@ -1,5 +1,6 @@
 //! `bench check`: what a plan will cost and what it can show, before any call.
 
+mod audit;
 mod cost;
 mod hopeless;
 
@@ -10,18 +11,19 @@ use serde::Serialize;
 use crate::analysis::{DISCORDANCE, Outlook, Sheet, few_clusters};
 use crate::error::Result;
 use crate::notice::{AnalysisNotice, Notices};
-use crate::prereg::{Plan, Snapshot, Track};
+use crate::prereg::{Plan, Root, Snapshot, Track};
 use crate::score::Scale;
 use crate::seal::Items;
 use crate::stats::{Level, USUAL_POWER, YesNoPair};
 use crate::trial::Item;
 use crate::words::count;
+pub use audit::AuditForecast;
 use cost::{Estimate, REPLY_TOKENS};
 
 #[derive(Serialize)]
 pub struct Forecast {
     pub id: String,
-    /// Seat, judge and canary calls, without retries. With looks or an adaptive design, the most that it may make.
+    /// Seat, judge, canary and calibration calls, without retries. With looks or an adaptive design, the most that it may make.
     pub calls: u64,
     pub seat_calls: u64,
     pub judge_calls: u64,
@@ -53,18 +55,20 @@ pub struct TrackForecast {
     pub compares_rates: bool,
     /// The smallest gain in a yes/no score that would be detected, taking each item or cluster as one pair.
     pub detectable: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub audit: Option<AuditForecast>,
 }
 
 impl Forecast {
     /// `notices` are those that are known already. The forecast adds its own.
-    pub fn of(plan: &Plan, snapshot: &Snapshot, items: &Items, mut notices: Notices) -> Result<Self> {
+    pub fn of(root: &Root, plan: &Plan, snapshot: &Snapshot, items: &Items, mut notices: Notices) -> Result<Self> {
         let level = plan.last_look().level(plan.rule_level());
         let sheets = planned_sheets(plan, snapshot, items)?;
         let mut tracks = IndexMap::new();
         let mut cost = Estimate::NOTHING;
         for (track, sheet) in plan.tracks.iter().zip(&sheets) {
             let forecast = TrackForecast::of(plan, track, sheet, level);
-            cost.add(&Estimate::of_track(plan, track, items, forecast.n)?);
+            cost.add(&Estimate::of_track(root, plan, track, items, forecast.n)?);
             tracks.insert(track.name.clone(), forecast);
             for rule in &plan.rules {
                 notices.extend(few_clusters(rule, track, sheet));
@@ -113,6 +117,7 @@ impl TrackForecast {
             clusters,
             compares_rates,
             detectable,
+            audit: AuditForecast::of(plan, track, n, level),
         }
     }
 }
