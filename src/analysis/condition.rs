@@ -89,6 +89,7 @@ impl ConditionSummary {
         }
         let by_margin = |one: &&Answer<'_>, other: &&Answer<'_>| one.margin().total_cmp(&other.margin());
         let Some(lowest) = answers.iter().min_by(by_margin) else {
+            summary.reason = Some("none of the items that were asked is in that stratum".into());
             return summary;
         };
         summary.value = lowest.reading.value.ok();

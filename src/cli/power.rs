@@ -188,6 +188,12 @@ fn show_chances(prereg: &Prereg, run: Option<&str>, console: &Console) -> Result
             .into());
     }
     let earlier = complete_run(prereg, run)?;
+    if let Some(narrowing) = &earlier.stored.narrowing {
+        console.warn(&format!(
+            "run {} asked only some items (`{narrowing}`), which may not be typical; name a whole run with --run",
+            earlier.name()
+        ));
+    }
     // A prereg that was edited since it was sealed is asked about as it is now.
     let (snapshot, items) = match Seal::open(prereg) {
         Ok(Some(seal)) => (seal.lock.snapshot.clone(), seal.items()?),

@@ -3,8 +3,7 @@ use std::num::NonZeroUsize;
 use super::progress::Display;
 use super::{Console, Exit};
 use crate::error::Result;
-use crate::journal::{Mode, Shard, Status};
-use crate::ledger::{Narrowing, Wanted};
+use crate::journal::{Mode, Narrowing, Shard, Status, Wanted};
 use crate::prereg::Prereg;
 use crate::report::{self, Block};
 use crate::runner::{DevOptions, Ran, SealedOptions, run_dev, run_sealed};
@@ -26,7 +25,7 @@ pub struct Args {
     #[arg(long, requires = "dev")]
     reuse: bool,
     /// With --dev: ask only N items of each track, always the same ones
-    #[arg(long, requires = "dev", value_name = "N")]
+    #[arg(long, requires = "dev", value_name = "N", value_parser = number_of_items)]
     limit: Option<NonZeroUsize>,
     /// With --dev: ask only the dev items with these ids
     #[arg(long, requires = "dev", value_name = "A,B", value_delimiter = ',')]
@@ -43,6 +42,10 @@ pub struct Args {
     /// Take every Nth item, starting at the Ith; join the shards with `bench merge`
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+}
+
+fn number_of_items(text: &str) -> std::result::Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "write a number of items, 1 or more")
 }
 
 impl Args {

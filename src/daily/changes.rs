@@ -31,6 +31,7 @@ pub enum Change {
 pub(super) struct Setup {
     snapshot: Snapshot,
     is_dev: bool,
+    is_narrowed: bool,
     fingerprint: Option<Fingerprint>,
 }
 
@@ -39,6 +40,7 @@ impl Setup {
         Self {
             snapshot: run.stored.snapshot.clone(),
             is_dev: run.stored.kind == Kind::Exploratory,
+            is_narrowed: run.stored.narrowing.is_some(),
             fingerprint: run.fingerprint().filter(|files| !files.is_empty()).cloned(),
         }
     }
@@ -46,8 +48,8 @@ impl Setup {
     pub fn changes_since(&self, earlier: &Self) -> Vec<Change> {
         let in_plan = differences(&earlier.snapshot.plan, &self.snapshot.plan);
         let mut changes: Vec<Change> = in_plan.into_iter().map(Change::Plan).collect();
-        // It goes without saying that a dev run and a sealed run ask different items.
-        if self.is_dev == earlier.is_dev {
+        // It goes without saying that a dev run and a sealed run ask different items, and so does a narrowed run.
+        if self.is_dev == earlier.is_dev && !self.is_narrowed && !earlier.is_narrowed {
             for (track, after) in &self.snapshot.tracks {
                 let before = earlier.snapshot.tracks.get(track);
                 if let Some(before) = before.filter(|before| before.items != after.items) {
@@ -119,9 +121,10 @@ fn text_of(value: Option<&Value>) -> Option<&str> {
     }
 }
 
-/// A value as JSON, if that is short.
+/// A value as JSON, if that is short and has no line break.
 fn quoted(value: &Value) -> Option<String> {
-    Some(value.to_string()).filter(|json| json.chars().count() <= LONGEST_QUOTED)
+    let json = value.to_string();
+    (json.chars().count() <= LONGEST_QUOTED && !json.contains("\\n")).then_some(json)
 }
 
 impl fmt::Display for Change {

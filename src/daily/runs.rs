@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::changes::{Change, Setup};
 use crate::error::{Error, Result};
-use crate::journal::{Kind, Run, Status};
+use crate::journal::{Kind, Narrowing, Run, Status};
 use crate::ledger::{Seal, dev_runs, open_dev_run};
 use crate::prereg::{Plan, Prereg};
 use crate::summary::Summary;
@@ -31,6 +31,8 @@ pub struct ListedRun {
     pub summary: Summary,
     #[serde(skip)]
     pub plan: Plan,
+    #[serde(skip)]
+    pub narrowing: Option<Narrowing>,
     #[serde(skip)]
     setup: Setup,
 }
@@ -70,6 +72,7 @@ impl ListedRun {
             changes: Vec::new(),
             setup: Setup::of(&run),
             summary,
+            narrowing: run.stored.narrowing,
             plan: run.plan,
         })
     }

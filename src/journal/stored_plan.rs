@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::narrowing::Narrowing;
 use super::start::Kind;
 use crate::error::{Error, Result};
 use crate::prereg::{Plan, Snapshot};
@@ -18,6 +19,9 @@ pub struct StoredPlan {
     /// The name in its journals, if `merge` has since made it the replication of another branch's run of that name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) began_as: Option<String>,
+    /// Given for a dev run that asks only some of its cohort.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub narrowing: Option<Narrowing>,
     #[serde(flatten)]
     pub snapshot: Snapshot,
 }
@@ -37,6 +41,7 @@ impl StoredPlan {
             run,
             kind,
             began_as: None,
+            narrowing: None,
             snapshot,
         }
     }

@@ -30,7 +30,7 @@ pub use closing::close;
 pub use draft::Draft;
 pub use history::{History, Standing};
 pub use merge::merge;
-pub use narrowing::{Narrowing, Wanted};
+pub use narrowing::narrow;
 pub use overlap::{prior_overlap, record_look, record_overlap};
 pub use overrides::{Override, Overrides};
 pub use record::Ledger;

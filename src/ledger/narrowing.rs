@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
-use std::num::NonZeroUsize;
 
 use itertools::Itertools;
 
@@ -13,31 +12,15 @@ use super::same_items::{KnownItem, same_items};
 use crate::analysis::{arms_under_test, failed_items, first_metric};
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
-use crate::journal::Run;
+use crate::journal::{Narrowing, Run, Wanted};
 use crate::prereg::{Prereg, Track};
 use crate::seal::Shown;
 use crate::stats::Draw;
 use crate::store::{digest_file, write_file};
 use crate::words::{list, shorten};
 
-#[derive(Clone, Debug)]
-pub struct Narrowing {
-    pub wanted: Wanted,
-    /// The most to keep of each track's wanted items.
-    pub limit: Option<NonZeroUsize>,
-}
-
-#[derive(Clone, Debug)]
-pub enum Wanted {
-    All,
-    Ids(Vec<String>),
-    /// The items on which an arm failed in the dev run of this name.
-    FailedIn(String),
-}
-
-impl Narrowing {
-    /// Leaves only the chosen items in `draft`, which holds the dev cohorts. A track may be left with none.
-    pub fn apply(&self, prereg: &Prereg, draft: &mut Draft) -> Result<()> {
+/// Leaves only the chosen items in `draft`, which holds the dev cohorts. A track may be left with none.
+pub fn narrow(draft: &mut Draft, prereg: &Prereg, narrowing: &Narrowing) -> Result<()> {
         let plan = &prereg.plan;
         if !plan.design.is_paired() {
             let problem = format!("the {} design needs all of its items", plan.design.name());
@@ -50,13 +33,13 @@ impl Narrowing {
             let known = items.map(|(place, item)| Ok(KnownItem::new(place, &item?, &shown)));
             cohorts.push(known.collect::<Result<Vec<_>>>()?);
         }
-        match &self.wanted {
+        match &narrowing.wanted {
             Wanted::All => {}
             Wanted::Ids(ids) => keep_ids(&plan.id, ids, &mut cohorts)?,
             Wanted::FailedIn(name) => keep_failed(prereg, name, &mut cohorts)?,
         }
         for (track, mut cohort) in plan.tracks.iter().zip(cohorts) {
-            if let Some(limit) = self.limit {
+            if let Some(limit) = narrowing.limit {
                 // The first rows of a file are often all of one kind. A rank by id also keeps them under a higher limit.
                 cohort.sort_by_cached_key(|item| Draw::new(&format!("limit/{}", item.id), 0, 0).word());
                 cohort.truncate(limit.get());
@@ -65,7 +48,6 @@ impl Narrowing {
         }
         Ok(())
     }
-}
 
 /// Writes the track's items again with only those at `places`, in their order.
 fn keep_only(draft: &mut Draft, track: &str, places: &HashSet<usize>) -> Result<()> {

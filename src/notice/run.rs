@@ -56,6 +56,10 @@ pub enum RunNotice {
         unread: usize,
         replies: usize,
     },
+    /// A dev run asked only the items that had failed in `run`.
+    ChosenFailures {
+        run: String,
+    },
     Redacted {
         replies: usize,
     },
@@ -115,6 +119,7 @@ impl Wording for RunNotice {
             | Self::UnevenNoAnswer(_)
             | Self::CutOff { .. }
             | Self::NothingRead { .. }
+            | Self::ChosenFailures { .. }
             | Self::Redacted { .. } => Severity::Warning,
         }
     }
@@ -184,6 +189,10 @@ impl Wording for RunNotice {
                  them the worst score; read a few with `bench show`, then ask for a fixed format or set `extract`",
                 count(*unread, ""),
                 count(*replies, "")
+            ),
+            Self::ChosenFailures { run } => format!(
+                "only items that failed in {run} were asked, so these numbers say nothing of the other items; \
+                 ask the whole dev cohort before you trust a gain"
             ),
             Self::Redacted { replies } => format!(
                 "a secret was struck from {} before storing; built-in scorers read the original text, \

@@ -8,7 +8,7 @@ use super::text::{BOLD, blocks, colour, fill, one_line, painted, wrap};
 use super::{diff, overview};
 use crate::daily::{ArmChange, Change, ListedRun, RunDiff, RunListing};
 use crate::journal::Run;
-use crate::words::{count, percent};
+use crate::words::{count, percent, shorten};
 
 const INDENT: &str = "  ";
 
@@ -27,8 +27,9 @@ fn listed_run(run: &ListedRun) -> String {
     } else {
         ""
     };
+    let flags = run.narrowing.as_ref().map(|flags| format!(", with `{}`", shorten(&flags.to_string(), 200)));
     let lead = format!("{}  ", painted(BOLD, &run.run));
-    let mut out = wrap(&lead, &format!("{}{}{replaced}", run.kind, began.unwrap_or_default()));
+    let mut out = wrap(&lead, &format!("{}{}{}{replaced}", run.kind, began.unwrap_or_default(), flags.unwrap_or_default()));
     out += &blocks(
         &[Block::List(run.changes.iter().map(Change::to_string).collect())],
         INDENT,
@@ -51,18 +52,18 @@ pub fn comparison(before: &Run, after: &Run, found: &RunDiff) -> String {
     }
     out.extend(found.changes.iter().map(change));
 
-    for (track, pairs) in &found.pairs.iter().chunk_by(|pair| &pair.track) {
+    for ((track, arm), pairs) in &found.pairs.iter().chunk_by(|pair| (&pair.track, &pair.arm)) {
         // What every track measures is listed only where it moved.
         let pairs = pairs.filter(|pair| pair.is_score || pair.diff != 0.0).collect_vec();
         let shared = pairs.iter().map(|pair| pair.n).max().unwrap_or_default();
         let title = format!(
-            "Each arm against itself, on the {} of `{track}`",
+            "`{arm}` against itself, on the {} of `{track}`",
             count(shared, "shared item|s")
         );
         out += &format!("\n{}\n", painted(BOLD, wrap("", &title).trim_end()));
         let interval = format!("{} interval", percent(after.plan.analysis.level.get()));
         let head = [
-            "arm",
+            
             "metric",
             before.name(),
             after.name(),
@@ -72,7 +73,7 @@ pub fn comparison(before: &Run, after: &Run, found: &RunDiff) -> String {
             "down",
         ];
         out += &blocks(
-            &[Block::Table(Table::new(&head, 2, pairs.into_iter().map(row)))],
+            &[Block::Table(Table::new(&head, 1, pairs.into_iter().map(row)))],
             INDENT,
         );
     }
@@ -87,7 +88,6 @@ pub fn comparison(before: &Run, after: &Run, found: &RunDiff) -> String {
 fn row(pair: &ArmChange) -> Vec<String> {
     let [before, after] = pair.figures.map(|figure| pair.unit.value(figure));
     vec![
-        pair.arm.clone(),
         pair.metric.clone(),
         before,
         after,

@@ -88,9 +88,15 @@ impl<'a> Show<'a> {
         let common_turns = common_start(&chats);
 
         let mut out = format!("\n{}\n", heading(item));
-        out += &self.rows(setups.iter().take(1).flatten().filter(is_common));
-        out += &self.rows(common_turns);
-        out += &self.rows(&column_rows(item, &chats.concat(), self.is_whole));
+        let common_setup = setups.iter().take(1).flatten().filter(is_common);
+        let asked = common_setup.chain(common_turns);
+        let columns = column_rows(item, &chats.concat(), self.is_whole);
+        // The columns follow the question, unless they would then cut a conversation in two.
+        out += &if chats.iter().all(|chat| chat.len() == common_turns.len()) {
+            self.rows(asked.chain(&columns))
+        } else {
+            self.rows(columns.iter().chain(asked))
+        };
         for (place, (name, exchange)) in named_exchanges(item).enumerate() {
             out += "\n";
             out += &title(&name, exchange);

@@ -77,6 +77,7 @@ pub fn column_rows(item: &ShownItem, messages: &[Row], whole: bool) -> Vec<Row> 
         let is_wanted = match name.as_str() {
             ANSWER | STRATUM => true,
             ID | HISTORY | TURNS | ATTACHMENTS => false,
+            _ if item.columns.get(TURNS) == Some(cell) => false,
             _ => whole && !cell.is_null() && !text.is_empty() && !messages.iter().any(|row| row.text == text),
         };
         if is_wanted {

@@ -5,9 +5,10 @@ use super::lane::Lanes;
 use super::launch::{Ran, connect, show_warnings};
 use super::progress::Watcher;
 use crate::error::Result;
-use crate::journal::{Kind, Mode, Run, SealContext, Status, StoredPlan};
-use crate::ledger::{self, Draft, Narrowing, WriteLock};
+use crate::journal::{Kind, Mode, Narrowing, Run, SealContext, Status, StoredPlan};
+use crate::ledger::{self, Draft, WriteLock};
 use crate::lint;
+use crate::notice::RunNotice;
 use crate::prereg::{Prereg, Snapshot};
 use crate::words::listed;
 
@@ -25,15 +26,18 @@ pub fn run_dev(prereg: &Prereg, options: &DevOptions, watcher: &mut dyn Watcher)
     let Prereg { root, plan, .. } = prereg;
     let mut draft = Draft::dev(prereg)?;
     if let Some(narrowing) = &options.narrowing {
-        narrowing.apply(prereg, &mut draft)?;
+        ledger::narrow(&mut draft, prereg, narrowing)?;
     }
     let lanes = connect(prereg, plan, options.mode)?;
     let lock = WriteLock::dev(root, &plan.id)?;
-    let terms = SealContext {
+    let mut terms = SealContext {
         tolerate_voids: plan.analysis.tolerate_voids,
         notices: lint::review(root, plan, &draft.items)?,
         ..SealContext::default()
     };
+    if let Some(run) = options.narrowing.as_ref().and_then(Narrowing::failed_in) {
+        terms.notices.push(RunNotice::ChosenFailures { run: run.to_owned() }.into());
+    }
     let mut run = resume_or_begin(prereg, &draft.snapshot, options)?;
     ledger::record_dev_items(root, &run, &draft.items)?;
     show_warnings(&terms, watcher);
@@ -66,13 +70,15 @@ fn resume_or_begin(prereg: &Prereg, snapshot: &Snapshot, options: &DevOptions) -
     if options.narrowing.is_none()
         && let Some(name) = names.last()
         && let Ok(last) = ledger::open_dev_run(root, &plan.id, name)
+        && last.stored.narrowing.is_none()
         && last.stored.snapshot.plan_hash() == snapshot.plan_hash()
         && last.status(last.terms().tolerate_voids)? != Status::Complete
     {
         return Ok(last);
     }
     let name = ledger::next_run_name(&names, Kind::Exploratory);
-    let stored = StoredPlan::new(name, Kind::Exploratory, snapshot.clone());
+    let mut stored = StoredPlan::new(name, Kind::Exploratory, snapshot.clone());
+    stored.narrowing.clone_from(&options.narrowing);
     Run::create(&root.results().join(&plan.id), stored)
 }
 

@@ -239,6 +239,9 @@ fn how_to_go_on(run: &Run) -> String {
     if is_all_answered(run) {
         return format!("`bench rejudge --voids {id}` asks for the missing verdicts only");
     }
+    if let Some(narrowing) = &run.stored.narrowing {
+        return format!("`bench run {id} --dev {narrowing} --reuse` asks these items again, in a new run");
+    }
     let command = match &stopped_shards(run)[..] {
         [] if run.stored.kind == Kind::Exploratory => format!("`bench run {id} --dev`"),
         [] => format!("`bench run {id}`"),

@@ -91,7 +91,7 @@ fn items_of_one_track_leave_the_other_track_unasked() {
 fn a_narrowed_run_is_new_even_after_an_unfinished_one() {
     let project = Project::new();
     project.server.answer(|_| Some(Response::new(400, "no")));
-    project.bench("run T --dev --limit 2").exits(3);
+    project.bench("run T --dev --limit 2").exits(3).says("`bench run T --dev --limit 2 --reuse`");
     project.server.recover();
     assert_eq!(
         project.bench("run T --dev --limit 2 --json").exits(0).json()["run"],
@@ -111,6 +111,8 @@ fn failed_items_are_asked_again_even_when_their_rows_have_moved() {
     write_without_ids(&project, [20].into_iter().chain(1..=12));
     project.server.recover();
     assert_eq!(asked(&project, "--failed-in dev-001"), [3, 8].into());
+    assert_eq!(project.bench("report T --json").json()["notices"][0]["kind"], "chosen_failures");
+    project.bench("runs T").exits(0).says("with `--failed-in dev-001`");
     project
         .bench("run T --dev --failed-in dev-002")
         .exits(2)
