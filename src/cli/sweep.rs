@@ -5,10 +5,9 @@ use jiff::Timestamp;
 use super::{Console, Exit};
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
-use crate::foreign::{Found, Survey, TABLE};
+use crate::foreign::Survey;
 use crate::prereg::Root;
-use crate::report::Block;
-use crate::words::{count, list};
+use crate::report;
 
 /// Find verdicts that a failed judge left void
 ///
@@ -42,7 +41,7 @@ impl Args {
             self.paths.push(Root::around_here()?.path().to_owned());
         }
         let survey = Survey::of(&self.paths, self.verdict_field.as_deref(), self.since)?;
-        console.result(&survey, || blocks(&survey))?;
+        console.result(&survey, || report::sweep(&survey))?;
         let failed = survey.failures.iter().map(|error| console.fail(error)).max();
         if survey.runs.iter().any(|run| run.voids > 0) {
             Ok(Exit::Void)
@@ -58,74 +57,4 @@ impl Args {
             Ok(Exit::Done)
         }
     }
-}
-
-fn blocks(survey: &Survey) -> Vec<Block> {
-    let mut blocks: Vec<Block> = survey
-        .runs
-        .iter()
-        .filter(|run| run.voids + run.unjudged > 0)
-        .flat_map(affected)
-        .collect();
-    let (voids, judged) = survey
-        .runs
-        .iter()
-        .fold((0, 0), |(voids, judged), run| (voids + run.voids, judged + run.judged));
-    let older = if survey.older > 0 {
-        format!(" {} left out as older.", count(survey.older, "run|s"))
-    } else {
-        String::new()
-    };
-    blocks.push(Block::Text(format!(
-        "Swept {}: {} among {}.{older}",
-        count(survey.runs.len(), "run|s"),
-        count(voids, "void|s"),
-        count(judged, "judged trial|s")
-    )));
-    if survey.runs.iter().any(|run| run.tool == TABLE) {
-        let rule =
-            "In a log of your own, a verdict is void only if it is empty, or reads as an error or a limit notice.";
-        blocks.push(Block::Text(rule.to_owned()));
-    }
-    if !survey.skipped.is_empty() {
-        let skipped: Vec<String> = survey
-            .skipped
-            .iter()
-            .map(|skipped| format!("{} ({})", skipped.path, skipped.reason))
-            .collect();
-        blocks.push(Block::Text(format!("Skipped: {}.", list(&skipped, ", "))));
-    }
-    blocks
-}
-
-fn affected(run: &Found) -> Vec<Block> {
-    let unjudged = if run.unjudged > 0 {
-        format!(", and {} not yet judged", count(run.unjudged, "trial|s"))
-    } else {
-        String::new()
-    };
-    let mut facts = Vec::new();
-    facts.extend((run.voids > 0).then(|| ("  items".to_owned(), crate::words::shorten(&run.items.join(", "), 1200))));
-    facts.extend(run.said.as_ref().map(|said| {
-        (
-            "  first".to_owned(),
-            if said.trim().is_empty() {
-                "(empty)".to_owned()
-            } else {
-                said.clone()
-            },
-        )
-    }));
-    let repair = run.rejudge.as_ref().map_or(
-        "bench cannot rejudge another tool's log: judge these items again there".to_owned(),
-        |command| format!("the replies are stored, so `{command}` can rejudge them"),
-    );
-    facts.push(("  repair".to_owned(), repair));
-    vec![
-        Block::Text(format!(
-            "{} ({}): {} of {} verdicts are void{unjudged}.",
-            run.path, run.tool, run.voids, run.judged
-        )),
-        Block::Facts(facts),
-    ]
 }

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::Serialize;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
-use super::{Swept, SweptVoid, sweep_file};
+use super::own_run::sweep_run;
+use super::sweep::{Swept, sweep_file};
 use crate::diagnostic::{Diagnostic, from_here};
 use crate::error::Error;
-use crate::journal::{Offset, Run, ScoreState, StoredPlan, Trial, TrialName};
+use crate::journal::{Run, StoredPlan};
 use crate::words::shorten;
 
 /// Folders that hold no logs, and a great many files.
@@ -27,6 +28,8 @@ pub struct Survey {
     /// Logs and runs that were recognised, and could not be read.
     #[serde(skip)]
     pub failures: Vec<Error>,
+    #[serde(skip)]
+    since: Option<Timestamp>,
 }
 
 #[derive(Serialize)]
@@ -53,37 +56,36 @@ pub struct Skipped {
 
 impl Survey {
     pub fn of(paths: &[PathBuf], verdict_field: Option<&str>, since: Option<Timestamp>) -> Result<Self, Diagnostic> {
-        let mut survey = Self::default();
+        let mut survey = Self { since, ..Self::default() };
         for path in paths {
             path.metadata().map_err(|error| Diagnostic::unreadable(path, &error))?;
-            let is_wanted = |name: &str| !name.starts_with('.') && !PASSED_OVER.contains(&name);
-            let mut entries = WalkDir::new(path)
-                .sort_by_file_name()
-                .into_iter()
-                .filter_entry(|entry| entry.depth() == 0 || is_wanted(&entry.file_name().to_string_lossy()));
-            while let Some(entry) = entries.next() {
-                match entry {
-                    Err(error) => survey.skip(error.path().unwrap_or(path), &error.to_string()),
-                    Ok(entry) if StoredPlan::is_in(entry.path()) && Run::journal_folder(entry.path()).is_dir() => {
-                        entries.skip_current_dir();
-                        survey.add(entry.path(), own_run(entry.path()).map(Some), since);
-                    }
-                    Ok(entry) if entry.path().is_file() => {
-                        let swept =
-                            sweep_file(entry.path(), verdict_field).map(|swept| swept.map(|swept| (swept, 0, None)));
-                        let is_data = entry
-                            .path()
-                            .extension()
-                            .is_some_and(|ending| DATA.iter().any(|data| ending.eq_ignore_ascii_case(data)));
-                        if entry.depth() == 0 || is_data || !matches!(swept, Ok(None)) {
-                            survey.add(entry.path(), swept.map_err(Error::from), since);
-                        }
-                    }
-                    Ok(_) => {}
+            survey.walk(path, verdict_field);
+        }
+        Ok(survey)
+    }
+
+    fn walk(&mut self, top: &Path, verdict_field: Option<&str>) {
+        let mut entries = WalkDir::new(top).sort_by_file_name().into_iter().filter_entry(is_wanted);
+        while let Some(entry) = entries.next() {
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(error) => {
+                    self.skip(error.path().unwrap_or(top), &error.to_string());
+                    continue;
+                }
+            };
+            let path = entry.path();
+            if StoredPlan::is_in(path) && Run::journal_folder(path).is_dir() {
+                entries.skip_current_dir();
+                self.add(path, sweep_run(path));
+            } else if path.is_file() {
+                match sweep_file(path, verdict_field).transpose() {
+                    Some(swept) => self.add(path, swept.map_err(Error::from)),
+                    None if entry.depth() == 0 || is_data(path) => self.skip(path, "not a log with verdicts"),
+                    None => {}
                 }
             }
         }
-        Ok(survey)
     }
 
     fn skip(&mut self, path: &Path, reason: &str) {
@@ -93,94 +95,46 @@ impl Survey {
         });
     }
 
-    fn add(
-        &mut self,
-        path: &Path,
-        read: Result<Option<(Swept, usize, Option<String>)>, Error>,
-        since: Option<Timestamp>,
-    ) {
+    fn add(&mut self, path: &Path, read: Result<Swept, Error>) {
         match read {
-            Ok(None) => self.skip(path, "not a log with verdicts"),
+            Ok(swept) if self.is_too_old(path, &swept) => self.older += 1,
+            Ok(swept) => self.runs.push(Found::new(path, swept)),
             Err(error) => {
                 self.skip(path, error.diagnostic().problem());
                 self.failures.push(error);
             }
-            Ok(Some((
-                Swept {
-                    tool,
-                    judged,
-                    voids,
-                    started,
-                },
-                unjudged,
-                rejudge,
-            ))) => {
-                let changed = || Timestamp::try_from(path.metadata().ok()?.modified().ok()?).ok();
-                if since
-                    .zip(started.or_else(changed))
-                    .is_some_and(|(since, at)| at < since)
-                {
-                    self.older += 1;
-                    return;
-                }
-                let said = voids.first().map(|void| shorten(&void.said, 300));
-                self.runs.push(Found {
-                    path: from_here(path),
-                    tool,
-                    judged,
-                    voids: voids.len(),
-                    unjudged,
-                    items: voids.into_iter().map(|void| void.item).collect(),
-                    said,
-                    rejudge,
-                });
-            }
+        }
+    }
+
+    /// A log that does not say when it began goes by its file's time.
+    fn is_too_old(&self, path: &Path, swept: &Swept) -> bool {
+        let Some(since) = self.since else { return false };
+        let modified = || Timestamp::try_from(path.metadata().ok()?.modified().ok()?).ok();
+        swept.started.or_else(modified).is_some_and(|at| at < since)
+    }
+}
+
+impl Found {
+    fn new(path: &Path, swept: Swept) -> Self {
+        Self {
+            path: from_here(path),
+            tool: swept.tool,
+            judged: swept.judged,
+            voids: swept.voids.len(),
+            unjudged: swept.unjudged,
+            said: swept.voids.first().map(|void| shorten(&void.said, 300)),
+            items: swept.voids.into_iter().map(|void| void.item).collect(),
+            rejudge: swept.rejudge,
         }
     }
 }
 
-/// One of bench's own runs, how many of its replies no judge has seen, and the command that judges them.
-fn own_run(folder: &Path) -> Result<(Swept, usize, Option<String>), Error> {
-    let run = Run::open(folder, &[])?;
-    let mut swept = Swept {
-        tool: "bench",
-        judged: 0,
-        voids: Vec::new(),
-        started: run.state.invocations.last().map(|last| last.start.at),
-    };
-    let mut unjudged = 0;
-    for (trial, track) in run
-        .state
-        .trials()
-        .filter(|(trial, track)| track.answer(*trial).is_some())
-    {
-        let marks = track.marks(trial);
-        let was_put_to_a_judge = |mark: &ScoreState| {
-            matches!(
-                mark,
-                ScoreState::Judged(..) | ScoreState::Void(_) | ScoreState::Compared
-            )
-        };
-        swept.judged += usize::from(marks.iter().any(was_put_to_a_judge));
-        match track.void(trial) {
-            Some(at) => swept.voids.push(own_void(&run, trial, at)?),
-            None => unjudged += usize::from(marks.contains(&ScoreState::Unjudged)),
-        }
-    }
-    // No verdict may change once an audit is drawn.
-    let needs_repair = (!swept.voids.is_empty() || unjudged > 0) && run.state.audit.draw.is_none();
-    let rejudge = needs_repair.then(|| format!("bench rejudge --voids {}", run.plan.id));
-    Ok((swept, unjudged, rejudge))
+fn is_wanted(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    entry.depth() == 0 || !(name.starts_with('.') || PASSED_OVER.contains(&&*name))
 }
 
-/// Of a private run only the cause is given, and not what the judge said.
-fn own_void(run: &Run, trial: Trial, at: Offset) -> Result<SweptVoid, Error> {
-    let TrialName { track, arm, .. } = TrialName::of(&run.plan, trial);
-    let said = if run.plan.private {
-        format!("it {}", run.state.failure(at)?.cause)
-    } else {
-        run.state.void(at)?.1.detail
-    };
-    let item = format!("{track}/{} ({arm})", run.state.item_id(trial)?);
-    Ok(SweptVoid { item, said })
+fn is_data(file: &Path) -> bool {
+    let ending = file.extension().unwrap_or_default();
+    DATA.iter().any(|data| ending.eq_ignore_ascii_case(data))
 }

@@ -37,6 +37,16 @@ pub struct Swept {
     pub voids: Vec<SweptVoid>,
     /// Where the log itself says.
     pub started: Option<Timestamp>,
+    /// In a run of bench's own, the stored replies that no judge has seen.
+    pub unjudged: usize,
+    /// The command that repairs such a run, if it needs repair.
+    pub rejudge: Option<String>,
+}
+
+impl Swept {
+    pub fn new(tool: &'static str, started: Option<Timestamp>) -> Self {
+        Self { tool, judged: 0, voids: Vec::new(), started, unjudged: 0, rejudge: None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -59,12 +69,7 @@ pub fn sweep_file(file: &Path, verdict_field: Option<&str>) -> Result<Option<Swe
 }
 
 fn sweep_log(log: Log) -> Swept {
-    let mut swept = Swept {
-        tool: log.tool.name(),
-        judged: 0,
-        voids: Vec::new(),
-        started: log.started,
-    };
+    let mut swept = Swept::new(log.tool.name(), log.started);
     for trial in log.trials {
         swept.judged += usize::from(!matches!(trial.verdict, Verdict::NotAsked));
         if let Verdict::Void(said) = trial.verdict {
@@ -83,12 +88,7 @@ fn sweep_table(file: &Path, head: &str, field: &str) -> Result<Option<Swept>, Di
         "jsonl" | "ndjson" => {}
         _ => return Ok(None),
     }
-    let mut swept = Swept {
-        tool: TABLE,
-        judged: 0,
-        voids: Vec::new(),
-        started: None,
-    };
+    let mut swept = Swept::new(TABLE, None);
     let read = Table::new(file, &[field, "id", "item"]).each_row_with_nulls(|row| {
         let Some(verdict) = row.cells.get(field) else {
             return Ok(());

@@ -27,6 +27,7 @@ mod prompts;
 mod runs;
 mod show;
 mod tally;
+mod sweep;
 mod text;
 mod tone;
 mod transcript;
@@ -42,6 +43,7 @@ pub use outlook::{chance, outlook, points};
 pub use page::{Block, Table};
 pub use runs::{comparison, listing};
 pub use show::{Show, where_to_look};
+pub use sweep::sweep;
 pub use text::{blocks, printable};
 
 use crate::error::Result;

@@ -52,7 +52,10 @@ impl GraphSource {
         let links = match self {
             Self::File(file) => {
                 let mut links = Vec::new();
-                Table::new(&root.join(file), COLUMNS).each_row(|row| link(&row.cells).map(|link| links.push(link)))?;
+                Table::new(&root.join(file), COLUMNS).each_row(|row| {
+ links.push(link(&row.cells)?);
+ Ok(())
+})?;
                 links
             }
             Self::Database(Database { sqlite, query }) => {
@@ -88,7 +91,8 @@ fn link(cells: &Fields) -> Result<Link, Diagnostic> {
     let unreadable = |column: &str, cell: &str, fix: &str| {
         Diagnostic::new(format!("`{}` cannot be read as `{column}`", shorten(cell, 80)), fix)
     };
-    let (from, to) = (end("from")?, end("to")?);
+    let from = end("from")?;
+    let to = end("to")?;
     let sign = match text("sign")? {
         None => Sign::Causes,
         Some(cell) => Sign::parse(&cell).ok_or_else(|| {
@@ -167,7 +171,8 @@ impl<'de> Visitor<'de> for EitherForm {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<GraphSource, A::Error> {
-        let (mut sqlite, mut query) = (None, None);
+        let mut sqlite = None;
+        let mut query = None;
         while let Some(key) = map.next_key()? {
             match key {
                 Key::Sqlite => sqlite = Some(map.next_value()?),

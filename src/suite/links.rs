@@ -74,11 +74,10 @@ pub fn contradicts(graph: &LinkGraph, items: &[Item]) -> Vec<bool> {
 
 /// A stated link in this direction, if nothing at all is recorded in the other.
 fn one_way(graph: &LinkGraph, from: Node, to: Node) -> Option<&Edge> {
-    graph
-        .joining(from, to)
-        .iter()
-        .find(|edge| edge.link.stated)
-        .filter(|_| graph.joining(to, from).is_empty())
+    if !graph.joining(to, from).is_empty() {
+        return None;
+    }
+    graph.joining(from, to).iter().find(|edge| edge.link.stated)
 }
 
 pub(crate) fn draw(graph: &LinkGraph, n: usize, cohort: Cohort) -> Result<Vec<Item>, Diagnostic> {

@@ -65,7 +65,8 @@ pub fn contradicts(graph: &LinkGraph, item: &Item) -> bool {
         (Some(x), Some(y)) => graph.between(x, y).collect(),
         (Some(x), None) if item.text("y").is_none() => {
             let asks_for_causes = frozen.iter().any(|link| graph.named(&link.from) != Some(x));
-            side(graph, x, asks_for_causes)
+            let side = if asks_for_causes { Side::Causes } else { Side::Effects };
+            side.of(graph, x)
         }
         _ => Vec::new(),
     };
@@ -120,7 +121,8 @@ pub(crate) fn draw(graph: &LinkGraph, n: usize, cohort: Cohort) -> Result<Vec<It
 fn about_two(graph: &LinkGraph, stratum: &str, a: Node, b: Node, draw: &mut Draw) -> Item {
     let (a, b) = if draw.chance(1, 2) { (a, b) } else { (b, a) };
     let truth: Vec<&Edge> = graph.between(a, b).collect();
-    let (x, y) = (spelling(graph, a, &truth), spelling(graph, b, &truth));
+    let x = spelling(graph, a, &truth);
+    let y = spelling(graph, b, &truth);
     let wordings = match stratum {
         "both_ends" | "variant" => ACTIVE,
         "inverse" => PASSIVE,
@@ -136,13 +138,13 @@ fn about_two(graph: &LinkGraph, stratum: &str, a: Node, b: Node, draw: &mut Draw
 }
 
 fn about_one(graph: &LinkGraph, node: Node, draw: &mut Draw) -> Item {
-    let causes = *draw.pick(&askable_sides(graph, node));
-    let truth = side(graph, node, causes);
-    let wordings: &[&str] = match (causes, any_causes(truth.iter().copied())) {
-        (true, true) => &["What causes {x}?", "What leads to {x}?"],
-        (true, false) => &["What prevents {x}?"],
-        (false, true) => &["What does {x} cause?", "What does {x} lead to?"],
-        (false, false) => &["What does {x} prevent?"],
+    let side = *draw.pick(&askable_sides(graph, node));
+    let truth = side.of(graph, node);
+    let wordings: &[&str] = match (side, any_causes(truth.iter().copied())) {
+        (Side::Causes, true) => &["What causes {x}?", "What leads to {x}?"],
+        (Side::Causes, false) => &["What prevents {x}?"],
+        (Side::Effects, true) => &["What does {x} cause?", "What does {x} lead to?"],
+        (Side::Effects, false) => &["What does {x} prevent?"],
     };
     let x = spelling(graph, node, &truth);
     let wording = draw.pick(wordings);
@@ -159,20 +161,27 @@ fn item(stratum: &str, question: String, x: &str, y: Option<&str>, truth: &[&Edg
         .with("truth", truth)
 }
 
-/// The links into `node` if `causes`, or else those out of it.
-fn side(graph: &LinkGraph, node: Node, causes: bool) -> Vec<&Edge> {
-    if causes {
-        graph.incoming(node).collect()
-    } else {
-        graph.outgoing(node).iter().collect()
+/// What a question about one thing asks for.
+#[derive(Clone, Copy)]
+enum Side {
+    Causes,
+    Effects,
+}
+
+impl Side {
+    fn of(self, graph: &LinkGraph, node: Node) -> Vec<&Edge> {
+        match self {
+            Self::Causes => graph.incoming(node).collect(),
+            Self::Effects => graph.outgoing(node).iter().collect(),
+        }
     }
 }
 
-fn askable_sides(graph: &LinkGraph, node: Node) -> Vec<bool> {
+fn askable_sides(graph: &LinkGraph, node: Node) -> Vec<Side> {
     let askable = |edges: Vec<&Edge>| edges.len() <= MOST_TRUTHS && edges.iter().any(|edge| edge.from != edge.to);
-    [true, false]
+    [Side::Causes, Side::Effects]
         .into_iter()
-        .filter(|&causes| askable(side(graph, node, causes)))
+        .filter(|side| askable(side.of(graph, node)))
         .collect()
 }
 

@@ -13,7 +13,8 @@ use tempfile::TempDir;
 use zip::write::SimpleFileOptions;
 
 use super::score_row::ScoreRow;
-use super::{SweptVoid, read_scores, sweep_file};
+use super::read_scores;
+use super::sweep::{SweptVoid, sweep_file};
 use crate::diagnostic::Diagnostic;
 
 type File<'a> = (&'a str, &'a [u8]);
