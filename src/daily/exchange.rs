@@ -1,5 +1,6 @@
 //! The items of a selection with their text, read back from the journal one at a time.
 
+use std::cmp::Ordering;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
@@ -8,7 +9,7 @@ use serde::{Serialize, Serializer};
 use super::selection::{ChosenTrack, Selection};
 use crate::analysis::{Unit, best_value};
 use crate::error::Result;
-use crate::journal::{AnswerState, Trial};
+use crate::journal::{AnswerState, Comparison, Trial};
 use crate::prereg::Measure;
 use crate::protocol::Transcript;
 use crate::trial::{Fields, Item, Reply, Request};
@@ -41,17 +42,24 @@ pub struct Exchange {
     pub void: Option<String>,
 }
 
-/// A trial's value on one metric. It serialises as that number.
-pub struct Mark {
-    pub value: f64,
-    pub unit: Unit,
-    /// Whether it is the best that the metric can give, if there is such a value.
-    pub is_best: Option<bool>,
+/// What one metric says of a trial. It serialises as a number.
+pub enum Mark {
+    Score {
+        value: f64,
+        unit: Unit,
+        /// Whether it is the best that the metric can give, if there is such a value.
+        is_best: Option<bool>,
+    },
+    /// How a `pairwise` judge ranked the reply against that of the track's first arm: 1, 0 or -1.
+    Ranked(Ordering),
 }
 
 impl Serialize for Mark {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        serializer.serialize_f64(self.value)
+        match self {
+            Self::Score { value, .. } => serializer.serialize_f64(*value),
+            Self::Ranked(rank) => serializer.serialize_i8(*rank as i8),
+        }
     }
 }
 
@@ -99,7 +107,11 @@ impl Selection<'_> {
             void: said.void.map(|(endpoint, void)| format!("`{endpoint}` {void}")),
         };
         if !self.hides_results {
-            let is_wanted = |metric: &String| self.filter.metric.as_ref().is_none_or(|named| named == metric);
+            // The title of a comparison goes on after its metric's name and a comma.
+            let is_wanted = |title: &String| match &self.filter.metric {
+                Some(named) => title.split(',').next() == Some(named),
+                None => true,
+            };
             exchange
                 .reasons
                 .extend(said.reasons.into_iter().filter(|(metric, _)| is_wanted(metric)));
@@ -118,15 +130,35 @@ impl Selection<'_> {
                 Some(named) => named == name,
                 None => matches!(measure, Measure::Score(metric) if track.metrics[metric].is_reported()),
             };
-            if is_wanted && let Some(value) = self.run.state.tracks[trial.track].value(trial, measure) {
-                let mark = Mark {
-                    value,
-                    unit: Unit::of(name, track.scale(measure)),
-                    is_best: best_value(track, measure).map(|best| value == best),
-                };
+            if is_wanted && let Some(mark) = self.mark(trial, name, measure) {
                 marks.insert(name.to_owned(), mark);
             }
         }
         marks
+    }
+
+    fn mark(&self, trial: Trial, name: &str, measure: Measure) -> Option<Mark> {
+        let track = &self.run.plan.tracks[trial.track];
+        let state = &self.run.state.tracks[trial.track];
+        if let Measure::Score(metric) = measure
+            && track.metrics[metric].pairwise().is_some()
+        {
+            if !self.run.plan.compared_arms(track).contains(&[trial.arm, 0]) {
+                return None;
+            }
+            let comparison = Comparison {
+                first: trial,
+                second: 0,
+                metric,
+            };
+            let scores = state.compared(comparison).scores()?;
+            return Some(Mark::Ranked(scores.arm.total_cmp(&scores.control)));
+        }
+        let value = state.value(trial, measure)?;
+        Some(Mark::Score {
+            value,
+            unit: Unit::of(name, track.scale(measure)),
+            is_best: best_value(track, measure).map(|best| value == best),
+        })
     }
 }

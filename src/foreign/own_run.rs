@@ -15,7 +15,12 @@ pub(super) fn sweep_run(folder: &Path) -> Result<Swept> {
         .filter(|(trial, track)| track.answer(*trial).is_some())
     {
         let marks = track.marks(trial);
-        let was_put_to_a_judge = |mark: &ScoreState| matches!(mark, ScoreState::Judged(..) | ScoreState::Void(_) | ScoreState::Compared);
+        let was_put_to_a_judge = |mark: &ScoreState| {
+            matches!(
+                mark,
+                ScoreState::Judged(..) | ScoreState::Void(_) | ScoreState::Compared
+            )
+        };
         swept.judged += usize::from(marks.iter().any(was_put_to_a_judge));
         match track.void(trial) {
             Some(at) => swept.voids.push(own_void(&run, trial, at)?),

@@ -56,7 +56,10 @@ pub struct Skipped {
 
 impl Survey {
     pub fn of(paths: &[PathBuf], verdict_field: Option<&str>, since: Option<Timestamp>) -> Result<Self, Diagnostic> {
-        let mut survey = Self { since, ..Self::default() };
+        let mut survey = Self {
+            since,
+            ..Self::default()
+        };
         for path in paths {
             path.metadata().map_err(|error| Diagnostic::unreadable(path, &error))?;
             survey.walk(path, verdict_field);
@@ -65,7 +68,10 @@ impl Survey {
     }
 
     fn walk(&mut self, top: &Path, verdict_field: Option<&str>) {
-        let mut entries = WalkDir::new(top).sort_by_file_name().into_iter().filter_entry(is_wanted);
+        let mut entries = WalkDir::new(top)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(is_wanted);
         while let Some(entry) = entries.next() {
             let entry = match entry {
                 Ok(entry) => entry,

@@ -45,7 +45,14 @@ pub struct Swept {
 
 impl Swept {
     pub fn new(tool: &'static str, started: Option<Timestamp>) -> Self {
-        Self { tool, judged: 0, voids: Vec::new(), started, unjudged: 0, rejudge: None }
+        Self {
+            tool,
+            judged: 0,
+            voids: Vec::new(),
+            started,
+            unjudged: 0,
+            rejudge: None,
+        }
     }
 }
 

@@ -21,33 +21,33 @@ use crate::words::{list, shorten};
 
 /// Leaves only the chosen items in `draft`, which holds the dev cohorts. A track may be left with none.
 pub fn narrow(draft: &mut Draft, prereg: &Prereg, narrowing: &Narrowing) -> Result<()> {
-        let plan = &prereg.plan;
-        if !plan.design.is_paired() {
-            let problem = format!("the {} design needs all of its items", plan.design.name());
-            return Err(Diagnostic::new(problem, "run it without --limit, --items and --failed-in").into());
-        }
-        let mut cohorts = Vec::new();
-        for track in &plan.tracks {
-            let shown = Shown::on(plan, track);
-            let items = draft.items.read(&track.name)?.enumerate();
-            let known = items.map(|(place, item)| Ok(KnownItem::new(place, &item?, &shown)));
-            cohorts.push(known.collect::<Result<Vec<_>>>()?);
-        }
-        match &narrowing.wanted {
-            Wanted::All => {}
-            Wanted::Ids(ids) => keep_ids(&plan.id, ids, &mut cohorts)?,
-            Wanted::FailedIn(name) => keep_failed(prereg, name, &mut cohorts)?,
-        }
-        for (track, mut cohort) in plan.tracks.iter().zip(cohorts) {
-            if let Some(limit) = narrowing.limit {
-                // The first rows of a file are often all of one kind. A rank by id also keeps them under a higher limit.
-                cohort.sort_by_cached_key(|item| Draw::new(&format!("limit/{}", item.id), 0, 0).word());
-                cohort.truncate(limit.get());
-            }
-            keep_only(draft, &track.name, &cohort.iter().map(|item| item.place).collect())?;
-        }
-        Ok(())
+    let plan = &prereg.plan;
+    if !plan.design.is_paired() {
+        let problem = format!("the {} design needs all of its items", plan.design.name());
+        return Err(Diagnostic::new(problem, "run it without --limit, --items and --failed-in").into());
     }
+    let mut cohorts = Vec::new();
+    for track in &plan.tracks {
+        let shown = Shown::on(plan, track);
+        let items = draft.items.read(&track.name)?.enumerate();
+        let known = items.map(|(place, item)| Ok(KnownItem::new(place, &item?, &shown)));
+        cohorts.push(known.collect::<Result<Vec<_>>>()?);
+    }
+    match &narrowing.wanted {
+        Wanted::All => {}
+        Wanted::Ids(ids) => keep_ids(&plan.id, ids, &mut cohorts)?,
+        Wanted::FailedIn(name) => keep_failed(prereg, name, &mut cohorts)?,
+    }
+    for (track, mut cohort) in plan.tracks.iter().zip(cohorts) {
+        if let Some(limit) = narrowing.limit {
+            // The first rows of a file are often all of one kind. A rank by id also keeps them under a higher limit.
+            cohort.sort_by_cached_key(|item| Draw::new(&format!("limit/{}", item.id), 0, 0).word());
+            cohort.truncate(limit.get());
+        }
+        keep_only(draft, &track.name, &cohort.iter().map(|item| item.place).collect())?;
+    }
+    Ok(())
+}
 
 /// Writes the track's items again with only those at `places`, in their order.
 fn keep_only(draft: &mut Draft, track: &str, places: &HashSet<usize>) -> Result<()> {

@@ -27,9 +27,20 @@ fn listed_run(run: &ListedRun) -> String {
     } else {
         ""
     };
-    let flags = run.narrowing.as_ref().map(|flags| format!(", with `{}`", shorten(&flags.to_string(), 200)));
+    let flags = run
+        .narrowing
+        .as_ref()
+        .map(|flags| format!(", with `{}`", shorten(&flags.to_string(), 200)));
     let lead = format!("{}  ", painted(BOLD, &run.run));
-    let mut out = wrap(&lead, &format!("{}{}{}{replaced}", run.kind, began.unwrap_or_default(), flags.unwrap_or_default()));
+    let mut out = wrap(
+        &lead,
+        &format!(
+            "{}{}{}{replaced}",
+            run.kind,
+            began.unwrap_or_default(),
+            flags.unwrap_or_default()
+        ),
+    );
     out += &blocks(
         &[Block::List(run.changes.iter().map(Change::to_string).collect())],
         INDENT,
@@ -62,16 +73,7 @@ pub fn comparison(before: &Run, after: &Run, found: &RunDiff) -> String {
         );
         out += &format!("\n{}\n", painted(BOLD, wrap("", &title).trim_end()));
         let interval = format!("{} interval", percent(after.plan.analysis.level.get()));
-        let head = [
-            
-            "metric",
-            before.name(),
-            after.name(),
-            "change",
-            &interval,
-            "up",
-            "down",
-        ];
+        let head = ["metric", before.name(), after.name(), "change", &interval, "up", "down"];
         out += &blocks(
             &[Block::Table(Table::new(&head, 1, pairs.into_iter().map(row)))],
             INDENT,

@@ -1,5 +1,6 @@
 //! `bench show` at a terminal: what all arms were asked, and then each arm's reply with its scores and reasons.
 
+use std::cmp::Ordering;
 use std::collections::HashSet;
 
 use anstyle::Style;
@@ -63,7 +64,7 @@ impl<'a> Show<'a> {
             None => String::new(),
             Some(Only::Win) => did("did better than the control"),
             Some(Only::Loss) => did("did worse than the control"),
-            Some(Only::Failed) => did("missed the best score"),
+            Some(Only::Failed) => did("failed"),
             Some(Only::Void) => ", where a call failed".to_owned(),
         };
         wrap(
@@ -135,7 +136,7 @@ impl<'a> Show<'a> {
         let mut out = String::new();
         let mut label = one_line(&row.label);
         if display_width(&label) > LABEL_WIDTH {
-            out += &format!("  {}\n", painted(DIM, &shorten(&label, WIDTH / 2 - 2)));
+            out += &wrap("  ", &shorten(&label, 200));
             label.clear();
         }
         for line in lines {
@@ -219,15 +220,24 @@ fn title(name: &str, exchange: &Exchange) -> String {
 }
 
 fn in_words(metric: &str, mark: &Mark) -> String {
-    let value = match mark.unit {
-        Unit::Rate if mark.value == 1.0 => "yes".to_owned(),
-        Unit::Rate if mark.value == 0.0 => "no".to_owned(),
-        Unit::Rate => Unit::Number.value(mark.value),
-        unit => unit.value(mark.value),
+    let (value, is_good) = match *mark {
+        Mark::Score { value, unit, is_best } => (figure(value, unit), is_best),
+        Mark::Ranked(Ordering::Greater) => ("won".to_owned(), Some(true)),
+        Mark::Ranked(Ordering::Equal) => ("tied".to_owned(), None),
+        Mark::Ranked(Ordering::Less) => ("lost".to_owned(), Some(false)),
     };
-    match mark.is_best {
+    match is_good {
         Some(true) => painted(colour(Tone::Good), &format!("✓ {metric}: {value}")),
         Some(false) => painted(colour(Tone::Wary), &format!("✗ {metric}: {value}")),
         None => format!("{metric}: {value}"),
+    }
+}
+
+fn figure(value: f64, unit: Unit) -> String {
+    match unit {
+        Unit::Rate if value == 1.0 => "yes".to_owned(),
+        Unit::Rate if value == 0.0 => "no".to_owned(),
+        Unit::Rate => Unit::Number.value(value),
+        unit => unit.value(value),
     }
 }

@@ -11,11 +11,15 @@ pub fn sweep(survey: &Survey) -> Vec<Block> {
     let mut blocks = affected.flat_map(affected_run).collect_vec();
     blocks.push(Block::Text(totals(survey)));
     if survey.runs.iter().any(|run| run.tool == TABLE) {
-        let rule = "In a log of your own, a verdict is void only if it is empty, or reads as an error or a limit notice.";
+        let rule =
+            "In a log of your own, a verdict is void only if it is empty, or reads as an error or a limit notice.";
         blocks.push(Block::Text(rule.to_owned()));
     }
     if !survey.skipped.is_empty() {
-        let skipped = survey.skipped.iter().map(|file| format!("{} ({})", file.path, file.reason));
+        let skipped = survey
+            .skipped
+            .iter()
+            .map(|file| format!("{} ({})", file.path, file.reason));
         blocks.push(Block::Text(format!("Skipped: {}.", list(&skipped.collect_vec(), ", "))));
     }
     blocks
@@ -37,7 +41,10 @@ fn totals(survey: &Survey) -> String {
 }
 
 fn affected_run(run: &Found) -> [Block; 2] {
-    let mut headline = format!("{} ({}): {} of {} verdicts are void", run.path, run.tool, run.voids, run.judged);
+    let mut headline = format!(
+        "{} ({}): {} of {} verdicts are void",
+        run.path, run.tool, run.voids, run.judged
+    );
     if run.unjudged > 0 {
         headline += &format!(", and {} not yet judged", count(run.unjudged, "trial|s"));
     }

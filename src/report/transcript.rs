@@ -113,9 +113,10 @@ pub fn outcome_rows(exchange: &Exchange, whole: bool) -> Vec<Row> {
     rows.extend(exchange.no_answer.iter().map(|why| Row::new("no answer", why)));
     rows.extend(exchange.note.iter().map(|note| Row::new("scorer", note)));
     for (metric, reasons) in &exchange.reasons {
-        let label = match exchange.scores.len() {
-            1 => "judge".to_owned(),
-            _ => format!("judge of {metric}"),
+        let label = if exchange.scores.keys().eq([metric]) {
+            "judge".to_owned()
+        } else {
+            format!("judge of {metric}")
         };
         rows.push(Row::new(&label, reasons));
     }

@@ -36,7 +36,9 @@ pub fn run_dev(prereg: &Prereg, options: &DevOptions, watcher: &mut dyn Watcher)
         ..SealContext::default()
     };
     if let Some(run) = options.narrowing.as_ref().and_then(Narrowing::failed_in) {
-        terms.notices.push(RunNotice::ChosenFailures { run: run.to_owned() }.into());
+        terms
+            .notices
+            .push(RunNotice::ChosenFailures { run: run.to_owned() }.into());
     }
     let mut run = resume_or_begin(prereg, &draft.snapshot, options)?;
     ledger::record_dev_items(root, &run, &draft.items)?;

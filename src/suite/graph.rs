@@ -53,9 +53,9 @@ impl GraphSource {
             Self::File(file) => {
                 let mut links = Vec::new();
                 Table::new(&root.join(file), COLUMNS).each_row(|row| {
- links.push(link(&row.cells)?);
- Ok(())
-})?;
+                    links.push(link(&row.cells)?);
+                    Ok(())
+                })?;
                 links
             }
             Self::Database(Database { sqlite, query }) => {

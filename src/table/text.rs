@@ -143,7 +143,9 @@ impl Text {
 
         let room = self.decoder.max_utf8_buffer_length_without_replacement(bytes.len());
         let mut piece = String::with_capacity(room.expect("a piece is far smaller than the address space"));
-        let (decoded, _) = self.decoder.decode_to_string_without_replacement(&bytes, &mut piece, self.reaches_end);
+        let (decoded, _) = self
+            .decoder
+            .decode_to_string_without_replacement(&bytes, &mut piece, self.reaches_end);
         let piece_start = self.window.len();
         self.window += &piece;
 

@@ -91,7 +91,10 @@ fn items_of_one_track_leave_the_other_track_unasked() {
 fn a_narrowed_run_is_new_even_after_an_unfinished_one() {
     let project = Project::new();
     project.server.answer(|_| Some(Response::new(400, "no")));
-    project.bench("run T --dev --limit 2").exits(3).says("`bench run T --dev --limit 2 --reuse`");
+    project
+        .bench("run T --dev --limit 2")
+        .exits(3)
+        .says("`bench run T --dev --limit 2 --reuse`");
     project.server.recover();
     assert_eq!(
         project.bench("run T --dev --limit 2 --json").exits(0).json()["run"],
@@ -111,7 +114,10 @@ fn failed_items_are_asked_again_even_when_their_rows_have_moved() {
     write_without_ids(&project, [20].into_iter().chain(1..=12));
     project.server.recover();
     assert_eq!(asked(&project, "--failed-in dev-001"), [3, 8].into());
-    assert_eq!(project.bench("report T --json").json()["notices"][0]["kind"], "chosen_failures");
+    assert_eq!(
+        project.bench("report T --json").json()["notices"][0]["kind"],
+        "chosen_failures"
+    );
     project.bench("runs T").exits(0).says("with `--failed-in dev-001`");
     project
         .bench("run T --dev --failed-in dev-002")
@@ -160,6 +166,34 @@ fn show_gives_each_arms_request_and_reply_with_the_judges_reasons() {
         item["arms"]["old"][0]["reasons"],
         json!({"correct": "VERDICT: INCORRECT"})
     );
+}
+
+#[test]
+fn under_a_pairwise_judge_an_arm_fails_where_it_loses() {
+    let project = Project::new();
+    project
+        .questions(2)
+        .set("score", "{correct: {kind: pairwise, canary: false}}");
+    project.server.answer(|call| {
+        let prompt = call.prompt();
+        // Only the reply of `new` ends with a quote and a full stop. It wins on question 1, and loses on question 2.
+        let is_new_first = prompt.contains("\".\n</a>");
+        let winner = if is_new_first == (call.number() == 1) {
+            "WINNER: A"
+        } else {
+            "WINNER: B"
+        };
+        (!call.is_seat()).then(|| stand_in::completion(winner))
+    });
+    project.bench("run T --dev").exits(0).says("1 item failed");
+    let failed = shown(&project, "--only failed --metric correct");
+    assert_eq!((failed.len(), &failed[0]["id"]), (1, &json!("q2")));
+    assert_eq!(failed[0]["arms"]["new"][0]["scores"], json!({"correct": -1}));
+    project
+        .bench("show T --metric correct")
+        .says("correct: won")
+        .says("correct: lost")
+        .says("WINNER: B");
 }
 
 #[test]

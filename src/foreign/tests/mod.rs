@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use zip::write::SimpleFileOptions;
 
-use super::score_row::ScoreRow;
 use super::read_scores;
+use super::score_row::ScoreRow;
 use super::sweep::{SweptVoid, sweep_file};
 use crate::diagnostic::Diagnostic;
 
