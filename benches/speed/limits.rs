@@ -35,11 +35,12 @@ fn run_against(setup: &Setup, limit: usize, retry_after: bool, concurrency: usiz
     let server = Server::start();
     let usage = Project::sums(items, server.endpoint(&model, concurrency)).measure(&setup.binary, "run T");
 
-    let rate = (2 * items - burst) as f64 / usage.wall;
+    let counts = server.take_counts();
+    let percent_of_limit = |seconds: f64| (2 * items - burst) as f64 / seconds / limit as f64 * 100.0;
     format!(
-        "{limit:2} a second, {header:16}, concurrency {concurrency:2}: {:.0}% of the limit; {} calls and {} refusals",
-        rate / limit as f64 * 100.0,
-        2 * items,
-        server.take_counts().refused
+        "{limit:2} a second, {header:16}, concurrency {concurrency:2}: {:.0}% of the limit, or {:.0}% from first call to last; {} refusals",
+        percent_of_limit(usage.wall),
+        percent_of_limit(counts.limited_seconds),
+        counts.refused
     )
 }

@@ -33,6 +33,8 @@ pub struct Counts {
     pub careful: usize,
     pub judge: usize,
     pub refused: usize,
+    /// From the first call under a rate limit to the latest.
+    pub limited_seconds: f64,
 }
 
 pub struct Server {
@@ -74,6 +76,7 @@ static COUNTS: Mutex<Counts> = Mutex::new(Counts {
     careful: 0,
     judge: 0,
     refused: 0,
+    limited_seconds: 0.0,
 });
 
 static BUCKETS: Mutex<BTreeMap<String, Bucket>> = Mutex::new(BTreeMap::new());
@@ -81,6 +84,7 @@ static BUCKETS: Mutex<BTreeMap<String, Bucket>> = Mutex::new(BTreeMap::new());
 /// A token bucket that starts full, and has room for one second of calls.
 struct Bucket {
     tokens: f64,
+    first_call: Instant,
     filled_at: Instant,
 }
 
@@ -211,8 +215,10 @@ fn is_over_the_limit(model: &str) -> bool {
     let mut buckets = BUCKETS.lock().unwrap();
     let bucket = buckets.entry(model.to_owned()).or_insert(Bucket {
         tokens: per_second,
+        first_call: now,
         filled_at: now,
     });
+    COUNTS.lock().unwrap().limited_seconds = (now - bucket.first_call).as_secs_f64();
     let refill = (now - bucket.filled_at).as_secs_f64() * per_second;
     bucket.tokens = (bucket.tokens + refill).min(per_second);
     bucket.filled_at = now;

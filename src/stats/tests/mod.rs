@@ -111,13 +111,9 @@ fn on_40_pairs_a_change_that_should_not_ship_does_so_at_most_once_in_40() {
             .filter(|&discordance| discordance >= margin);
         factorials[40] * discordances.map(ships).fold(0.0, f64::max)
     };
-    let (no_effect, at_the_margin) = (worst(0.0), worst(0.05));
-    println!("no effect: {no_effect:.4}, 5 points worse: {at_the_margin:.4}");
-    assert!(
-        [no_effect, at_the_margin]
-            .iter()
-            .all(|rate| (0.015..=0.025).contains(rate))
-    );
+    // The manual gives these two figures, in per cent.
+    assert_eq!(format!("{:.2}", 100.0 * worst(0.0)), "1.92");
+    assert_eq!(format!("{:.2}", 100.0 * worst(0.05)), "1.95");
 }
 
 #[test]
