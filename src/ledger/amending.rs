@@ -9,9 +9,9 @@ use super::sealing::freeze;
 use super::write_lock::WriteLock;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
-use crate::prereg::{Drawn, Edition, Prereg, Snapshot, changes};
+use crate::prereg::{Drawn, Edition, Prereg, Root, Snapshot, changes};
 use crate::seal::{Amendment, SealFile};
-use crate::store::now;
+use crate::store::{digest_file, now};
 
 /// An amendment that is ready to be stored, so that its cost can be told first.
 pub struct Amending {
@@ -156,12 +156,26 @@ fn redraft(prereg: &Prereg, old: Option<&Seal>, earlier: &[&Snapshot]) -> Result
         if with_todays_values.plan_hash() != snapshot.plan_hash() {
             continue;
         }
-        let draft = Draft::after(prereg, old, Keeping::AllItems, snapshot.edition)?;
+        let mut draft = Draft::after(prereg, old, Keeping::AllItems, snapshot.edition)?;
+        keep_unedited_files(&prereg.root, snapshot, &mut draft.snapshot);
         if draft.snapshot.plan_hash() == snapshot.plan_hash() {
             return Ok(draft);
         }
     }
     Draft::after(prereg, old, Keeping::SeededItems, Edition::LATEST)
+}
+
+/// Has `new` cover the same files as `old`, unless one was edited. A file that has come or gone makes no new plan.
+fn keep_unedited_files(root: &Root, old: &Snapshot, new: &mut Snapshot) {
+    let is_edited =
+        |(file, sealed): (&String, &String)| digest_file(&root.path().join(file)).is_ok_and(|today| today != *sealed);
+    for (track, drawn) in &mut new.tracks {
+        if let Some(sealed) = old.tracks.get(track)
+            && !sealed.files.iter().any(is_edited)
+        {
+            drawn.files = sealed.files.clone();
+        }
+    }
 }
 
 fn redrawn(old: &Snapshot, new: &Snapshot) -> Vec<String> {

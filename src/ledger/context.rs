@@ -1,6 +1,7 @@
 //! What the rest of the root says about one run: amendments, looks at its items, and earlier uses of them.
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::record::Ledger;
 use super::repeats::repeated_comparisons;
@@ -34,13 +35,14 @@ impl Seal {
             }
         }
         history.extend(self.closing_of(run).and_then(Closing::deviation));
-        let mut notices: IndexSet<Notice> = history.into_iter().map(Notice::from).collect();
+        let mut notices: Vec<Notice> = history.into_iter().map(Notice::from).collect();
         notices.extend(known_only_to_its_journal(run).cloned());
         notices.extend(run.terms().with_severity(Severity::Warning).cloned());
         Ok(SealContext {
             tolerate_voids: self.tolerate_voids(run)?,
             held_out_uses,
-            notices: notices.into_iter().collect(),
+            // Shards in separate copies may each have made the same amendment, a moment apart.
+            notices: notices.into_iter().unique_by(Notice::to_string).collect(),
         })
     }
 

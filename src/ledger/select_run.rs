@@ -56,19 +56,20 @@ pub fn default_run(prereg: &Prereg) -> Result<(Run, Option<Seal>)> {
 
 /// A run is rendered under its own copy of the plan, whatever the prereg says today.
 pub fn named_run(prereg: &Prereg, name: &str) -> Result<(Run, Option<Seal>)> {
-    let (root, id) = (&prereg.root, &prereg.plan.id);
-    let (name, dev) = (
-        name.parse::<u32>()
-            .map_or(name.to_owned(), |number| format!("{number:03}")),
-        dev_runs(root, id),
-    );
+    let root = &prereg.root;
+    let id = &prereg.plan.id;
+    let name = match name.parse::<u32>() {
+        Ok(number) => format!("{number:03}"),
+        Err(_) => name.to_owned(),
+    };
+    let dev = dev_runs(root, id);
     if dev.contains(&name) {
         return Ok((open_dev_run(root, id, &name)?, None));
     }
     match Seal::read(root, id)? {
         Some(seal) if seal.all_runs().contains(&name) => Ok((seal.open_run(&name)?, Some(seal))),
         seal => {
-            let known = seal.iter().flat_map(Seal::runs).chain(dev).collect::<Vec<_>>();
+            let known: Vec<String> = seal.iter().flat_map(Seal::runs).chain(dev).collect();
             let fix = if known.is_empty() {
                 format!("run it first: bench run {id}")
             } else {

@@ -196,7 +196,7 @@ fn the_same_held_out_items_under_another_id_size_or_file_name_are_used_up() {
     project.write("suites/renamed.csv", project.read("suites/doubles.csv"));
     for (old, new) in [
         ("id: U", "id: U"),
-        ("n: 12", "n: 13"),
+        ("n: 12", "n: 11"),
         ("doubles.csv", "renamed.csv"),
         ("score: exact", "score: number"),
         ("dev: 1", "dev: 5"),
@@ -274,16 +274,16 @@ fn what_sealing_found_of_a_dev_run_stays_on_record_when_that_run_is_deleted() {
 }
 
 #[test]
-fn a_dev_run_that_asks_held_out_items_after_sealing_began_is_a_deviation() {
+fn a_run_that_asks_held_out_items_while_their_own_run_is_paused_is_a_deviation() {
     let project = Project::held_out();
     let whole = project.copy_prereg("U");
     project.set("budget", "{calls: 1}").run(4);
     project
         .replace(&whole, "n: 12\n    seeds: {dev: 1, held_out: 2}", "repeats: 1")
-        .bench("run U --dev")
+        .bench("run U")
         .exits(0);
     project.set("budget", "{calls: 24}").amend("more");
-    assert_mentions(&project.run(0)["deviations"], "dev-001 has already asked");
+    assert_mentions(&project.run(0)["deviations"], "U/001 has already asked 12");
 }
 
 #[test]

@@ -8,12 +8,12 @@ use crate::support::stand_in::out_of_credit;
 use crate::support::{Project, assert_mentions, mean};
 
 #[test]
-fn another_spelling_of_the_files_path_is_the_same_set() {
+fn some_of_the_used_items_under_another_spelling_of_their_path_are_used_up() {
     let project = Project::held_out();
     project.run(0);
     project
         .replace(&project.copy_prereg("U"), "suites/", "./suites//")
-        .replace("prereg/U.yaml", "n: 12", "n: 13");
+        .replace("prereg/U.yaml", "n: 12", "n: 11");
     project.bench("run U").exits(2).says("max_uses");
 }
 

@@ -57,6 +57,11 @@ fn a_scoring_program_is_sealed_unless_git_ignores_it_and_the_gate_does_not_need_
         .exits(5)
         .says("grade.sh");
     project.remove("grade.sh").bench("gate T").exits(1);
+    project
+        .set("budget", "{calls: 99}")
+        .amend("more")
+        .never_says("gives up");
+    project.bench("gate T").exits(1);
 }
 
 #[test]

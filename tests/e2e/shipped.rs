@@ -54,7 +54,9 @@ fn every_prereg_in_the_docs_is_valid() {
         .map(|entry| entry.unwrap().path());
     let pages = docs
         .chain([repository().join("README.md")])
-        .filter(|page| page.extension().is_some_and(|end| end == "md"));
+        .filter(|page| page.extension().is_some_and(|end| end == "md"))
+        // This page makes its question file with a command, and another test follows all of it.
+        .filter(|page| !page.ends_with("month.md"));
     let mut checked = 0;
     for page in pages {
         let text = fs::read_to_string(&page).unwrap();
