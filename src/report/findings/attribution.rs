@@ -4,7 +4,7 @@ use super::{ABSENT, MOST_ROWS, definitions, name, table, terms, two_decimals};
 use crate::analysis::{Estimate, Unit};
 use crate::design::attribution::{Certificate, Stage, StageResult, Status};
 use crate::report::page::{Banner, Block, Page, Section};
-use crate::report::plot::{Axis, Better, Draft, Entry};
+use crate::report::plot::{Axis, Better, Draft, Entry, Range};
 use crate::report::tone::Tone;
 use crate::words::{count, percent};
 
@@ -47,11 +47,11 @@ pub fn add(certificate: &Certificate, page: &mut Page) {
         page.sections.push(terms(&TERMS));
     }
     page.sections.extend([
-        Section::detail("The finding in full", vec![Block::Text(certificate.claim.to_string())]),
         Section::detail("Each candidate changed alone", necessities(certificate)),
         Section::detail("Candidates that bring the call about alone", sufficiencies(certificate)),
         Section::detail("Pairs of candidates that interact", interactions(certificate)),
         Section::detail("Further terms", definitions(&FURTHER_TERMS)),
+        Section::detail("The finding in full", vec![Block::Text(certificate.claim.to_string())]),
         Section::detail("Do not conclude from this", prohibitions(certificate)),
     ]);
 }
@@ -114,17 +114,8 @@ fn necessities(certificate: &Certificate) -> Vec<Block> {
     if singles.is_empty() {
         return Vec::new();
     }
-    let draft = Draft {
-        title: "The share of calls that each change stops".to_owned(),
-        caption: format!(
-            "Necessity with {} intervals. No interval is adjusted for the others.",
-            percent(certificate.level)
-        ),
-        axis: Axis::Difference(Unit::Number),
-        better: Better::Neither,
-        entries: singles.iter().take(MOST_ROWS).map(|result| plotted(result)).collect(),
-        condition: None,
-    };
+    let drafts: Vec<Draft<'_>> = certificate.stages.iter().map(|&stage| plot(certificate, stage, &singles)).collect();
+    let range = Range::around(&drafts);
     let rows = singles.iter().map(|result| {
         vec![
             name(result.stage),
@@ -141,18 +132,29 @@ fn necessities(certificate: &Certificate) -> Vec<Block> {
         "necessity",
         &interval_heading(certificate),
     ];
-    let mut blocks = vec![Block::Plot(draft.alone())];
+    let measured = drafts.iter().filter(|draft| !draft.entries.is_empty());
+    let mut blocks: Vec<Block> = measured.map(|draft| Block::Plot(draft.within(range))).collect();
     blocks.extend(table(&head, 3, rows));
     blocks
 }
 
+fn plot(certificate: &Certificate, stage: Stage, singles: &[&StageResult]) -> Draft<'static> {
+    let of_stage = singles.iter().filter(|result| result.stage == stage);
+    Draft {
+        title: format!("The share of calls that each change stops, at the {}", name(stage)),
+        caption: format!(
+            "Necessity with {} intervals. No interval is adjusted for the others.",
+            percent(certificate.level)
+        ),
+        axis: Axis::Difference(Unit::Number),
+        better: Better::Neither,
+        entries: of_stage.take(MOST_ROWS).map(|result| plotted(result)).collect(),
+        condition: None,
+    }
+}
+
 fn plotted(result: &StageResult) -> Entry {
-    let label = format!(
-        "{}: {} ({})",
-        name(result.stage),
-        result.candidate_ids[0],
-        name(result.operator)
-    );
+    let label = format!("{} ({})", result.candidate_ids[0], name(result.operator));
     let estimate = Estimate {
         value: result.necessity,
         lower: result.confidence_interval.map(|[lower, _]| lower),
