@@ -65,6 +65,7 @@ fn of_pair(summary: &Summary, track_name: &str, pair: &Pair) -> Draft<'static> {
         upper: pair.upper,
     };
     let mut entries = vec![Entry::new(WHOLE_TRACK, estimate(pair))];
+    entries.extend(judge_alone(summary, pair));
     for (name, stratum) in track.strata.iter().take(MOST_STRATA) {
         if let Some(within) = stratum.numbers.pair(&pair.arm, &pair.against, &pair.metric) {
             entries.push(Entry::new(name, estimate(within)));
@@ -81,6 +82,18 @@ fn of_pair(summary: &Summary, track_name: &str, pair: &Pair) -> Draft<'static> {
         entries,
         condition: None,
     }
+}
+
+/// An audited difference as it was before the labels corrected it, over the whole track.
+fn judge_alone(summary: &Summary, pair: &Pair) -> Option<Entry> {
+    let alone = &pair.audit.as_ref()?.judge_only;
+    let estimate = Estimate {
+        value: Some(alone.diff),
+        lower: alone.lower,
+        upper: alone.upper,
+    };
+    let label = format!("the judge alone, at {}", percent(summary.level.get()));
+    Some(Entry::new(label, estimate))
 }
 
 fn of_condition<'a>(summary: &Summary, rule: &'a Rule, index: usize) -> Option<Draft<'a>> {
@@ -105,6 +118,10 @@ fn of_condition<'a>(summary: &Summary, rule: &'a Rule, index: usize) -> Option<D
                 ..Entry::new(stratum.as_deref().unwrap_or(WHOLE_TRACK), *estimate)
             });
         }
+    }
+    let numbers = summary.tracks[&condition.track].numbers.as_ref()?;
+    if let (Stat::Diff(_), Some(pair)) = (condition.stat, numbers.pair(arm, against, &condition.metric)) {
+        entries.extend(judge_alone(summary, pair));
     }
     let part = match condition.stat.bound() {
         Bound::Estimate => "dot",

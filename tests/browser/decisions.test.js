@@ -98,6 +98,30 @@ test("a run that stopped early says so, and lists only the items that it asked",
   await assertCountsMatch(page, summary);
 });
 
+test("an audit shows no score until its labels are in, and then the judge's figure beside its own", async (t) => {
+  const project = await Project.start(t);
+  // The arms are equally good, but the judge passes every reply of `treat`, which is more polite.
+  project.seat = ({ item, model }) => `The sum is ${item + 7 + (item % 2)}${model === "cand" ? " my friend" : ""}`;
+  project.judge = (prompt) => `VERDICT: ${prompt.includes("friend") || itemIn(prompt) % 2 === 0 ? "" : "IN"}CORRECT`;
+  project.suite.score = { correct: { kind: "judge", canary: false, audit: "100%" } };
+  await project.run(4);
+  const waiting = await openReport(t, await project.report(4));
+  assert.match((await banners(waiting))[0], /^INCOMPLETE .*audit is waiting for 200 labels/);
+  assert.doesNotMatch(await waiting.locator("#card").innerText(), /VERDICT|correct: /);
+
+  await project.bench(["label", "T", "--out", "todo.csv"]);
+  const rows = fs.readFileSync(project.path("todo.csv"), "utf8").trim().split(/\r?\n/).slice(1);
+  const labels = rows.map((row) => `${row.split(",")[0]},${1 - (itemIn(row) % 2)}\n`);
+  project.write("done.csv", `key,label\n${labels.join("")}`);
+  await project.bench(["label", "T", "--import", "done.csv", "--by", "a rule"]);
+  const page = await openReport(t, await project.report(), { hash: "#item=q1" });
+
+  assert.match((await banners(page))[0], /^HOLD treat got 50\.0% right, against 50\.0% .*judge alone gave \+50\.0 pp/);
+  assert.match(await page.locator(".plot .row", { hasText: "the judge alone" }).innerText(), /\+50\.0 pp/);
+  assert.match(await page.locator(".side h4").last().innerText(), /^treat\s+correct: yes\s+audit label: no/);
+  await assertCountsMatch(page, JSON.parse(await project.bench(["report", "T", "--json"])));
+});
+
 test("several rules get a banner each, and their plots share a scale", async (t) => {
   const project = await Project.start(t);
   const { seat } = project;

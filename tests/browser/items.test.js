@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Project } from "./support/project.js";
-import { listedIds, openReport, searchFor, tick } from "./support/report.js";
+import { itemIn, Project } from "./support/project.js";
+import { listedIds, openReport, outcomeCounts, searchFor, tick } from "./support/report.js";
 
 /** A PNG of one pixel. */
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
@@ -74,7 +74,9 @@ test("the request that was sent is shown, and so is how the arms' prompts differ
   await tick(page, "Requests");
   const request = page.locator(".request").last();
   assert.match(await request.innerText(), /system\s+You add numbers\.\nBe careful\.\s+user\s+Q0: What is 0 \+ 7\?/);
-  assert.deepEqual(await request.locator("mark").allTextContents(), ["model: cand", "NEW=on", "Be careful."]);
+  const [seat, ...otherDifferences] = await request.locator("mark").allTextContents();
+  assert.match(seat, /asked for `cand`/);
+  assert.deepEqual(otherDifferences, ["NEW=on", "Be careful."]);
 });
 
 test("an attached image is in the page, and a PDF is named", async (t) => {
@@ -109,4 +111,20 @@ test("a conversation shows every turn, with its tool calls and a reply that was 
     'assistant It is 7 add({"a":0,"b":7})',
   ]);
   assert.match(await side.locator("h4").innerText(), /cut off/);
+});
+
+test("a judge that compares two replies has its verdict and reason in each order", async (t) => {
+  const project = await Project.start(t);
+  project.sums(10);
+  project.suite.score = { correct: { kind: "pairwise", canary: false } };
+  project.judge = (prompt) => {
+    const winner = /<a>([^<]*)<\/a>/.exec(prompt)[1].includes(`is ${itemIn(prompt) + 7}.`) ? "A" : "B";
+    return `Reply ${winner} has the right sum.\nWINNER: ${winner}`;
+  };
+  const page = await openItem(t, project, "q8");
+
+  assert.deepEqual(await outcomeCounts(page), { all: 10, win: 4, loss: 1, tie: 5 });
+  const [control, treat] = await page.locator(".reason").allInnerTexts();
+  assert.match(control, /^correct, as A against treat: better\s+Reply A has the right sum\./);
+  assert.match(treat, /^correct, as A against control: worse\s+Reply B has the right sum\./);
 });

@@ -15,6 +15,7 @@ use serde::Serialize;
 
 use super::card::Card;
 use super::listing::Listing;
+use super::scores::Scores;
 use super::texts::{ShownText, Texts};
 use crate::journal::{Run, Status};
 use crate::report::printable;
@@ -62,8 +63,8 @@ struct Batch<'a> {
 
 struct Archive<'a> {
     run: &'a Run,
-    /// An unfinished run's scores would be an accuracy in all but name.
-    with_scores: bool,
+    /// None for an unfinished run, whose scores would be an accuracy in all but name.
+    scores: Option<Scores<'a>>,
     out: &'a mut dyn Write,
     room: usize,
     room_for_images: usize,
@@ -77,7 +78,7 @@ struct Archive<'a> {
 pub fn write(run: &Run, summary: &Summary, listings: Vec<Listing>, out: &mut dyn Write) -> io::Result<()> {
     let mut archive = Archive {
         run,
-        with_scores: summary.status == Status::Complete,
+        scores: (summary.status == Status::Complete).then(|| Scores::new(run)),
         out,
         room: ROOM,
         room_for_images: ROOM_FOR_IMAGES,
@@ -106,7 +107,7 @@ impl Archive<'_> {
             for attachment in item.attachments() {
                 self.write_image(&attachment)?;
             }
-            let card = Card::new(self.run, (listing.track, place), &item, self.with_scores, &mut texts);
+            let card = Card::new(self.run, (listing.track, place), &item, self.scores.as_ref(), &mut texts);
             cards.push(card.map_err(io::Error::other)?);
             ids.push(printable(item.id()));
 

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
+use super::scores::Scores;
 use super::side::Side;
 use super::texts::{TextId, Texts};
 use super::turn::Turn;
@@ -36,7 +37,7 @@ impl Card {
         run: &Run,
         (track, place): (usize, usize),
         item: &Rc<Item>,
-        with_scores: bool,
+        scores: Option<&Scores<'_>>,
         texts: &mut Texts,
     ) -> Result<Self> {
         let history = item.history().unwrap_or_default();
@@ -58,7 +59,7 @@ impl Card {
         trials.truncate(MOST_TRIALS_OF_AN_ITEM);
         let sides = trials
             .into_iter()
-            .map(|trial| Side::new(run, trial, item, with_scores, texts));
+            .map(|trial| Side::new(run, trial, item, scores, texts));
         let trials = sides.collect::<Result<_>>()?;
 
         Ok(Self {

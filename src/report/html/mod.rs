@@ -6,6 +6,7 @@ mod card;
 mod listing;
 mod outcomes;
 mod prose;
+mod scores;
 mod side;
 mod texts;
 mod turn;

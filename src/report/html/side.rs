@@ -5,16 +5,16 @@ use std::rc::Rc;
 use serde::Serialize;
 use serde_json::json;
 
+use super::scores::{Score, Scores};
 use super::texts::{TextId, Texts};
 use super::turn::Turn;
-use crate::analysis::Unit;
+use crate::endpoint::{Endpoint, Kind};
 use crate::error::Result;
 use crate::journal::{AnswerState, Run, Trial};
 use crate::protocol::Transcript;
 use crate::report::page::sentence;
 use crate::report::tone::Tone;
-use crate::score::{Scale, Scorer};
-use crate::trial::{Item, Reply, Request};
+use crate::trial::{Fields, Item, Reply, Request};
 
 #[derive(Default, Serialize)]
 pub struct Side {
@@ -34,15 +34,8 @@ struct Alert {
     text: Option<TextId>,
 }
 
-#[derive(Serialize)]
-struct Score {
-    label: String,
-    tone: Tone,
-    reason: Option<TextId>,
-}
-
 impl Side {
-    pub fn new(run: &Run, trial: Trial, item: &Rc<Item>, with_scores: bool, texts: &mut Texts) -> Result<Self> {
+    pub fn new(run: &Run, trial: Trial, item: &Rc<Item>, scores: Option<&Scores<'_>>, texts: &mut Texts) -> Result<Self> {
         let transcript = Transcript::of(run, trial, item)?;
         let mut side = Self {
             arm: trial.arm,
@@ -50,11 +43,12 @@ impl Side {
             ..Self::default()
         };
         if let Some(request) = &transcript.request {
-            side.request = request_in_turns(request, texts);
+            let endpoint = &run.plan.tracks[trial.track].arms[trial.arm].endpoint;
+            side.request = request_in_turns(request, &run.plan.endpoints[endpoint], texts);
         }
         side.add_replies(item, &transcript.replies, texts);
-        if with_scores {
-            side.add_scores(run, trial, &transcript.reasons, texts);
+        if let Some(scores) = scores {
+            side.scores = scores.of_trial(trial, &transcript.reasons, texts)?;
         }
         if run.state.tracks[trial.track].slot(trial) == AnswerState::Unasked {
             side.alert("not asked", Tone::Plain, None);
@@ -69,16 +63,6 @@ impl Side {
             side.alert("void", Tone::Bad, Some(texts.plain(&format!("`{endpoint}` {void}"))));
         }
         Ok(side)
-    }
-
-    fn add_scores(&mut self, run: &Run, trial: Trial, reasons: &[(String, String)], texts: &mut Texts) {
-        let marks = run.state.tracks[trial.track].marks(trial);
-        for ((metric, scorer), mark) in run.plan.tracks[trial.track].metrics.iter().zip(marks) {
-            let Some(score) = mark.score() else { continue };
-            let reason = reasons.iter().find(|(judged, _)| judged == metric);
-            let reason = reason.map(|(_, reason)| texts.prose(reason));
-            self.scores.extend(Score::new(metric, scorer, score, reason));
-        }
     }
 
     fn add_replies(&mut self, item: &Item, replies: &[Reply], texts: &mut Texts) {
@@ -107,41 +91,18 @@ impl Side {
     }
 }
 
-impl Score {
-    /// None for what would only be noise beside a reply: a fault that it does not have, or a hidden mark.
-    fn new(metric: &str, scorer: &Scorer, score: f64, reason: Option<TextId>) -> Option<Self> {
-        let is_yes_no_fault = scorer.counts_faults() && scorer.scale() == Scale::YesNo;
-        let figure = Unit::Number.value(score);
-        let (label, tone) = if !scorer.is_reported() {
-            return None;
-        } else if scorer.stores_confidence() {
-            (format!("{metric}: confidence {figure}"), Tone::Plain)
-        } else if scorer.passes_or_fails_a_reply() && score == 1.0 {
-            (format!("{metric}: yes"), Tone::Good)
-        } else if scorer.passes_or_fails_a_reply() {
-            (format!("{metric}: no"), Tone::Bad)
-        } else if is_yes_no_fault && score == 0.0 {
-            return None;
-        } else if is_yes_no_fault {
-            (metric.to_owned(), Tone::Bad)
-        } else {
-            (format!("{metric}: {figure}"), Tone::Plain)
-        };
-        Some(Self { label, tone, reason })
-    }
-}
-
 /// The request's settings, and then its messages.
-fn request_in_turns(request: &Request, texts: &mut Texts) -> Vec<Turn> {
-    let mut lines = Vec::new();
-    lines.extend(request.model.iter().map(|model| format!("model: {model}")));
-    lines.extend(request.params.iter().map(|(key, value)| format!("{key}: {value}")));
-    lines.extend(request.switches.iter().map(|(name, value)| format!("{name}={value}")));
+fn request_in_turns(request: &Request, endpoint: &Endpoint, texts: &mut Texts) -> Vec<Turn> {
+    let mut params = match &endpoint.kind {
+        Kind::Openai(chat) | Kind::Anthropic(chat) => chat.params.clone(),
+        Kind::Http(_) | Kind::Command(_) | Kind::Python(_) => Fields::new(),
+    };
+    params.extend(request.params.clone());
+    let mut settings = vec![endpoint.describe(request.model.as_deref())];
+    settings.extend(params.iter().map(|(key, value)| format!("{key}: {value}")));
+    settings.extend(request.switches.iter().map(|(name, value)| format!("{name}={value}")));
 
-    let mut turns = Vec::new();
-    if !lines.is_empty() {
-        turns.push(Turn::new("settings", texts.plain(&lines.join("\n"))));
-    }
+    let mut turns = vec![Turn::new("sent to", texts.plain(&settings.join("\n")))];
     if !request.tools().is_empty() {
         turns.push(Turn::new("tools", texts.value(&json!(request.tools()))));
     }

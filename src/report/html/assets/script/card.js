@@ -113,7 +113,8 @@ export class CardView {
   #side(trial, other) {
     const { alerts, scores, turns, extras } = trial;
     const name = element("code", {}, this.#selection.track.arms[trial.arm]);
-    const tags = [...scores, ...alerts].map(({ label, tone }) => tag(label, tone));
+    const summaries = scores.filter((score) => score.is_summary);
+    const tags = [...summaries, ...alerts].map(({ label, tone }) => tag(label, tone));
     const reply = element("div", { class: "reply" }, ...turns.map((turn) => this.#turn(turn, turns.length > 1)));
     for (const [label, text] of extras) {
       reply.append(element("details", {}, element("summary", {}, label), this.#plain(text)));

@@ -102,6 +102,8 @@ export interface Score {
   label: string;
   tone: Tone;
   reason: TextId | null;
+  /** Whether it is also shown next to the arm's name. */
+  is_summary: boolean;
 }
 
 /** What the page's address says is shown. An empty text means the default. */
