@@ -64,6 +64,9 @@ fn add_comparison(summary: &Summary, plan: Option<&Plan>, page: &mut Page) {
     for rule in rules {
         page.banners.push(banners::decision(summary, rule));
     }
+    if let Some(last_decision) = page.banners.last_mut() {
+        last_decision.blocks.extend(looks::stopping(summary));
+    }
     if rules.is_empty() {
         page.banners.push(banners::without_rules(summary, plan));
     }

@@ -114,7 +114,11 @@ fn necessities(certificate: &Certificate) -> Vec<Block> {
     if singles.is_empty() {
         return Vec::new();
     }
-    let drafts: Vec<Draft<'_>> = certificate.stages.iter().map(|&stage| plot(certificate, stage, &singles)).collect();
+    let drafts: Vec<Draft<'_>> = certificate
+        .stages
+        .iter()
+        .map(|&stage| plot(certificate, stage, &singles))
+        .collect();
     let range = Range::around(&drafts);
     let rows = singles.iter().map(|result| {
         vec![

@@ -107,7 +107,13 @@ impl Archive<'_> {
             for attachment in item.attachments() {
                 self.write_image(&attachment)?;
             }
-            let card = Card::new(self.run, (listing.track, place), &item, self.scores.as_ref(), &mut texts);
+            let card = Card::new(
+                self.run,
+                (listing.track, place),
+                &item,
+                self.scores.as_ref(),
+                &mut texts,
+            );
             cards.push(card.map_err(io::Error::other)?);
             ids.push(printable(item.id()));
 

@@ -30,7 +30,7 @@ pub struct Scores<'a> {
 impl<'a> Scores<'a> {
     pub fn new(run: &'a Run) -> Self {
         let audit = &run.state.audit;
-        let is_pairwise = run.plan.audit.is_some_and(|audit| audit.kind == LabelKind::Pairs);
+        let is_pairwise = run.plan.audit.is_some_and(|audit| audit.kind == LabelKind::Preference);
         let mut labels = HashMap::new();
         for (key, task) in audit.draw.iter().flat_map(|draw| &draw.tasks) {
             let Some(&label) = audit.labels.get(key) else { continue };
@@ -65,7 +65,9 @@ impl<'a> Scores<'a> {
         let name = &track.metrics.keys()[metric];
         let mut verdicts = Vec::new();
         for (comparison, verdict) in self.run.state.tracks[trial.track].comparisons_of(trial, metric) {
-            let ScoreState::Judged(score, at) = verdict else { continue };
+            let ScoreState::Judged(score, at) = verdict else {
+                continue;
+            };
             let (outcome, tone) = preference(score);
             let rival = &track.arms[comparison.second].name;
             verdicts.push(Score {
@@ -83,9 +85,9 @@ impl<'a> Scores<'a> {
         let arm = &self.run.plan.tracks[trial.track].arms[trial.arm].name;
         let label = *self.labels.get(&(trial.item, arm.as_str()))?;
         let (word, tone) = match audit.kind {
-            LabelKind::Pairs => preference(label),
-            LabelKind::Replies if label == 1.0 => ("yes", Tone::Good),
-            LabelKind::Replies => ("no", Tone::Bad),
+            LabelKind::Preference => preference(label),
+            LabelKind::YesNo if label == 1.0 => ("yes", Tone::Good),
+            LabelKind::YesNo => ("no", Tone::Bad),
         };
         Some(Score {
             label: format!("audit label: {word}"),
@@ -126,6 +128,11 @@ impl Score {
         } else {
             (format!("{metric}: {figure}"), Tone::Plain)
         };
-        Some(Self { label, tone, reason, is_summary: true })
+        Some(Self {
+            label,
+            tone,
+            reason,
+            is_summary: true,
+        })
     }
 }

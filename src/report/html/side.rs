@@ -35,7 +35,13 @@ struct Alert {
 }
 
 impl Side {
-    pub fn new(run: &Run, trial: Trial, item: &Rc<Item>, scores: Option<&Scores<'_>>, texts: &mut Texts) -> Result<Self> {
+    pub fn new(
+        run: &Run,
+        trial: Trial,
+        item: &Rc<Item>,
+        scores: Option<&Scores<'_>>,
+        texts: &mut Texts,
+    ) -> Result<Self> {
         let transcript = Transcript::of(run, trial, item)?;
         let mut side = Self {
             arm: trial.arm,
