@@ -70,11 +70,6 @@ impl Arm {
             .all(|(_, template)| template.names().all(|name| name == "switches"))
     }
 
-    /// The request for an item's first turn.
-    pub fn request(&self, item: &Item, seed: u32) -> Result<Request, Diagnostic> {
-        self.request_after(item, &[], seed)
-    }
-
     /// The request that follows the seat's `earlier` replies to this item, one for each turn so far. It has no tools,
     /// which may come from the endpoint: see `Plan::request`.
     pub fn request_after(&self, item: &Item, earlier: &[Reply], seed: u32) -> Result<Request, Diagnostic> {

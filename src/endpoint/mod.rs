@@ -18,7 +18,7 @@ mod web;
 
 pub use client::{Client, ClientContext, Expected};
 pub use failure::{Attempt, Failure, Retry};
-pub use program::{Command, Function};
+pub use program::Function;
 pub use secrets::{Secrets, names_a_secret};
 pub use settings::{Endpoint, Kind};
 pub use tools::Tools;
