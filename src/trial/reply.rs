@@ -116,7 +116,7 @@ impl Reply {
 }
 
 /// The indent of the first line that is not blank in `part` of a text. What follows a tag on its line has none.
-fn indent_of<'t>(part: &'t str, starts_text: bool) -> &'t str {
+fn indent_of(part: &str, starts_text: bool) -> &str {
     let blank = &part[..part.len() - part.trim_start().len()];
     match blank.rsplit_once(['\n', '\r']) {
         Some((_, indent)) => indent,
