@@ -40,7 +40,7 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<Exit> {
         let prereg = Prereg::find(&self.id)?.for_dev()?;
         let run = runner::calibrate(&prereg, &mut Display::new(console))?;
-        let summaries = summary::calibration(&run);
+        let summaries = summary::calibration(&run, run.status(0)?);
         if summaries.len() < run.plan.calibrations.len() {
             return explain_missing_verdicts(console, &run);
         }

@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 use super::selection::{ChosenTrack, Selection};
 use crate::analysis::{Unit, best_value};
 use crate::error::Result;
-use crate::journal::{AnswerState, Comparison, Trial};
+use crate::journal::{AnswerState, Trial};
 use crate::prereg::Measure;
 use crate::protocol::Transcript;
 use crate::trial::{Fields, Item, Reply, Request};
@@ -143,16 +143,8 @@ impl Selection<'_> {
         if let Measure::Score(metric) = measure
             && track.metrics[metric].pairwise().is_some()
         {
-            if !self.run.plan.compared_arms(track).contains(&[trial.arm, 0]) {
-                return None;
-            }
-            let comparison = Comparison {
-                first: trial,
-                second: 0,
-                metric,
-            };
-            let scores = state.compared(comparison).scores()?;
-            return Some(Mark::Ranked(scores.arm.total_cmp(&scores.control)));
+            let outcome = state.against_first_arm(trial, metric)?;
+            return Some(Mark::Ranked(outcome.total_cmp(&0.0)));
         }
         let value = state.value(trial, measure)?;
         Some(Mark::Score {

@@ -5,13 +5,12 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 
 use super::audit::AuditEvent;
-use super::calibration::Calibrated;
 use super::comparisons::Comparison;
 use super::files::Offset;
 use super::invocation::Invocation;
 use super::mark::ScoreState;
 use super::names::{CallName, find_arm, find_metric, find_track};
-use super::record::{Failed, Record, Replied, Settled, StoredItem, Then};
+use super::record::{Calibrated, Failed, Record, Replied, Settled, StoredItem, Then};
 use super::start::Start;
 use super::state::RunState;
 use super::trials::{Answer, Misfit};

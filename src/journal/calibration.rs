@@ -2,23 +2,12 @@
 
 use std::collections::HashMap;
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::files::Offset;
+use super::record::Calibrated;
 use super::shard::Shard;
 use super::start::Start;
-use crate::stats::judging::GradedRow;
-
-/// A check that has ended. It repeats the verdicts beside the labels, so that its figures need no other file.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Calibrated {
-    pub track: String,
-    pub metric: String,
-    pub rows: Vec<GradedRow>,
-    /// Whether the judge met all of `require`.
-    pub passed: bool,
-}
 
 /// One check of one metric's judge. It counts only for the shard and the judge that it was made with.
 pub struct JudgeCheck {

@@ -35,7 +35,7 @@ mod trials;
 mod writer;
 
 pub use audit::{AuditDraw, AuditEvent, AuditState, AuditTask};
-pub use calibration::{Calibrated, JudgeCheck};
+pub use calibration::JudgeCheck;
 pub use chain::Extent;
 pub use comparisons::Comparison;
 pub use files::{Address, Offset, read_reply};
@@ -43,7 +43,7 @@ pub use mark::ScoreState;
 pub use names::{CallName, TrialName};
 pub use narrowing::{Narrowing, Wanted};
 pub use private::text_file_of;
-pub use record::{Failed, Meter, NoAnswer, Record, Replied, Settled, StoredItem, Text, Then};
+pub use record::{Calibrated, Failed, Meter, NoAnswer, Record, Replied, Settled, StoredItem, Text, Then};
 pub use run::{ReplayError, Run, Status};
 pub use shard::Shard;
 pub use spent::Spent;

@@ -11,10 +11,10 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::audit::AuditEvent;
-use super::calibration::Calibrated;
 use super::names::CallName;
 use super::start::{End, Start};
 use crate::looks::{Ruling, Schedule};
+use crate::stats::judging::GradedRow;
 use crate::trial::{Cause, Item, Reply, Usage};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -124,6 +124,16 @@ pub enum NoAnswer {
     Filtered,
     CutOff,
     Empty,
+}
+
+/// A check of a judge that has ended. It repeats the verdicts beside the labels, so that its figures need no other file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Calibrated {
+    pub track: String,
+    pub metric: String,
+    pub rows: Vec<GradedRow>,
+    /// Whether the judge met all of `require`.
+    pub passed: bool,
 }
 
 /// An attempt that failed.

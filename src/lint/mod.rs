@@ -5,7 +5,10 @@ mod endpoints;
 mod files;
 mod items;
 mod keys;
+mod labels;
 mod rules;
+
+pub use labels::repeated_questions;
 
 use crate::error::Result;
 use crate::notice::{Notice, Notices};
@@ -34,6 +37,7 @@ pub fn review(root: &Root, plan: &Plan, drawn: &Items) -> Result<Vec<Notice>> {
         warnings.extend(items::contradicted_by_graph(root, track, drawn)?);
     }
     warnings.extend(endpoints::unmeasurable_budget(plan));
+    warnings.extend(labels::repeated_questions(root, plan));
     warnings.extend(rules::unguarded(plan));
     warnings.extend(files::paths_as_prompts(plan));
     warnings.extend(files::without_fingerprint(root, plan));

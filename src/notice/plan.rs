@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Severity, Wording};
-use crate::words::list;
+use crate::words::{count, list};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -55,6 +55,11 @@ pub enum PlanNotice {
     },
     TrackedQuestions {
         file: String,
+    },
+    RepeatedLabels {
+        file: String,
+        rows: usize,
+        questions: usize,
     },
     UnmeteredBudget {
         endpoint: String,
@@ -118,6 +123,11 @@ impl Wording for PlanNotice {
             Self::TrackedQuestions { file } => format!(
                 "this plan is private, but git would commit its questions in {file}; add that file to .gitignore, \
                  and if git already has it, run `git rm --cached {file}`"
+            ),
+            Self::RepeatedLabels { file, rows, questions } => format!(
+                "the {rows} rows of {file} are about only {}, so the intervals of the judge's calibration are too \
+                 narrow; keep one row for each question",
+                count(*questions, "question|s")
             ),
             Self::UnmeteredBudget { endpoint } => format!(
                 "`{endpoint}` reports no tokens or cost, so that budget stops the run at its first reply; \

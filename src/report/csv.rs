@@ -40,7 +40,12 @@ pub fn write(run: &Run, summary: &Summary, out: &mut dyn Write) -> io::Result<()
                     out.write_field(inert(name))?;
                 }
                 for measure in &measures {
-                    let value = measure.and_then(|measure| state.value(trial, measure));
+                    let value = measure.and_then(|measure| match measure {
+                        Measure::Score(metric) if track.metrics[metric].pairwise().is_some() => {
+                            state.against_first_arm(trial, metric)
+                        }
+                        _ => state.value(trial, measure),
+                    });
                     out.write_field(value.map(|value| value.to_string()).unwrap_or_default())?;
                 }
                 let texts = reply_void_and_note(run, trial).map_err(io::Error::other)?;

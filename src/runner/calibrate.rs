@@ -8,6 +8,8 @@ use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::journal::{Kind, Mode, Run, SealContext, StoredPlan};
 use crate::ledger::{self, WriteLock};
+use crate::lint;
+use crate::notice::Notice;
 use crate::prereg::{Prereg, Snapshot};
 
 /// Takes every verdict that an earlier call has stored for the same request.
@@ -22,6 +24,9 @@ pub fn calibrate(prereg: &Prereg, watcher: &mut dyn Watcher) -> Result<Run> {
     for calibration in &plan.calibrations {
         let rows = calibration.rows(root.path(), &plan.tracks[calibration.track]);
         rows.map_err(|mistake| prereg.locate(mistake))?;
+    }
+    for warning in lint::repeated_questions(root, plan) {
+        watcher.warn(&Notice::from(warning).to_string());
     }
     let lanes = connect(prereg, plan, Mode::Calibrate)?;
     if plan.fingerprint.is_empty() {

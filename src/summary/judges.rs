@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::analysis::CalibrationSummary;
-use crate::journal::{JudgeCheck, Run};
+use crate::journal::{JudgeCheck, Run, Status};
 use crate::notice::RunNotice;
 
 /// How far an audit has come.
@@ -31,9 +31,9 @@ impl AuditProgress {
     }
 }
 
-/// By `TRACK.METRIC`: the last check of its judge. While a judge's failure stands, the last check that failed.
-pub fn calibration(run: &Run) -> IndexMap<String, CalibrationSummary> {
-    let has_standing_failure = run.state.failed_check().is_some();
+/// By `TRACK.METRIC`: the last check of its judge. If a failure keeps the run from its result, the last that failed.
+pub fn calibration(run: &Run, status: Status) -> IndexMap<String, CalibrationSummary> {
+    let has_standing_failure = status != Status::Complete && run.state.failed_check().is_some();
     let mut all = IndexMap::new();
     for calibration in &run.plan.calibrations {
         let is_own = |check: &&JudgeCheck| (check.track, check.metric) == (calibration.track, calibration.metric);

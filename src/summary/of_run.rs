@@ -31,7 +31,7 @@ impl Summary {
             switches: plan.switches.clone(),
             notices: terms.notices.iter().cloned().collect(),
             looks: LooksSummary::of(run, status),
-            calibration: judges::calibration(run),
+            calibration: judges::calibration(run, status),
             audit: AuditProgress::of(run),
             trials: Counts::of(run),
             causes: VoidGroup::all_in(run, status)?,

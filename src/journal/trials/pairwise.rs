@@ -19,6 +19,13 @@ impl TrackState {
         self.comparisons.outcome(comparison, self.sides(comparison))
     }
 
+    /// +1, 0 or -1 if `trial` won, tied or lost against the first arm. `None` for that arm itself, and for a void.
+    pub fn against_first_arm(&self, trial: Trial, metric: usize) -> Option<f64> {
+        let mut comparisons = self.comparisons.of(trial, metric);
+        let scores = self.compared(comparisons.find(|one| one.second == 0)?).scores()?;
+        Some(scores.arm - scores.control)
+    }
+
     /// A void never replaces a verdict.
     pub(in crate::journal) fn set_verdict(&mut self, comparison: Comparison, new: ScoreState) -> Result<(), Misfit> {
         if !self.comparisons.metrics.contains(&comparison.metric) || self.sides(comparison) != [Side::Answered; 2] {

@@ -112,6 +112,36 @@ fn each_shard_is_checked_and_ask_only_puts_the_check_off() {
 }
 
 #[test]
+fn a_check_that_the_budget_stops_goes_on_where_it_was() {
+    let project = labelled(REQUIRED);
+    project.set("budget", "{calls: 12}").run(4);
+    project.set("budget", "{calls: 200}").amend("more");
+    assert_eq!(project.run(0)["calibration"]["qa.correct"]["n"], 20);
+    assert_eq!(project.server.count(is_labelled_row), 20);
+}
+
+#[test]
+fn a_judge_that_stands_in_is_checked_itself() {
+    let project = labelled(REQUIRED);
+    project.set("analysis", "{tolerate_voids: 1}");
+    project.server.answer(|call| {
+        let is_lost = call.is_verdict() && call.is_new() && call.number() == 3;
+        is_lost.then(|| completion("Who can say?"))
+    });
+    assert_eq!(project.run(0)["voids"], 1);
+
+    project.write(
+        "other.yaml",
+        r#"{kind: openai, base_url: "${SERVER}/judge", model: other}"#,
+    );
+    pass_every_labelled_row(&project);
+    project.bench("rejudge T --voids --judge other.yaml").exits(3);
+    let summary = project.run(0);
+    assert_eq!(summary["voids"], 1, "a judge that fell short gave a verdict");
+    assert_near(&summary["calibration"]["qa.correct"]["agreement"]["value"], 1.0);
+}
+
+#[test]
 fn a_private_plan_keeps_its_labelled_rows_out_of_the_journals() {
     let project = labelled(REQUIRED);
     project.set("private", "true");
@@ -123,7 +153,7 @@ fn a_private_plan_keeps_its_labelled_rows_out_of_the_journals() {
     let stored = [project.files("results"), project.files("sealed")].concat();
     for file in stored.iter().filter(|file| !file.contains("/private/")) {
         let text = String::from_utf8_lossy(&std::fs::read(project.path(file)).unwrap()).into_owned();
-        assert!(!text.contains("Secret") && !text.contains("Double 10"), "{file}");
+        assert!(!text.contains("Secret") && !text.contains("Double 101"), "{file}");
     }
 }
 
@@ -151,6 +181,20 @@ fn a_mistake_in_the_labels_is_refused_with_its_line() {
 
     let project = labelled(r#"{correct: {kind: judge, labels: labels.csv, prompt: "{{ seat.context }} {{ reply }}"}}"#);
     project.is_refused().says("add a column named `seat.context`");
+}
+
+#[test]
+fn a_question_that_comes_twice_in_the_labels_gets_a_warning() {
+    let project = labelled(REQUIRED);
+    project.replace("labels.csv", "Double 101", "Double 100");
+    assert_eq!(
+        notice_kinds(&project.bench("check T --json").exits(0).json()),
+        ["repeated_labels"]
+    );
+    project
+        .bench("calibrate T")
+        .exits(0)
+        .says("are about only 19 questions");
 }
 
 #[test]

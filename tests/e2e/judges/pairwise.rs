@@ -28,6 +28,8 @@ fn each_pair_is_judged_in_both_orders_and_gives_a_net_win_rate() {
         .exits(0)
         .says("the same in both orders in 100.0% of 12");
     project.bench("verify").exits(0);
+    let rows = project.read("results/T/001/items.csv");
+    assert!(rows.contains("qa,q1,new,1,1,") && rows.contains("qa,q4,new,1,0,") && rows.contains("qa,q1,old,1,,"));
 }
 
 #[test]
@@ -107,6 +109,30 @@ fn with_repeats_each_repeat_meets_its_own() {
     let found = pair(&summary, "correct");
     assert_eq!([&found["method"], &found["wins"]], [&json!("bounded"), &json!(9)]);
     assert_eq!(project.server.count(is_comparison), 2 + 48);
+}
+
+#[test]
+fn a_run_with_looks_stops_early_on_its_comparisons() {
+    let project = compared();
+    project.questions(80).set("analysis", "{looks: 2}");
+    let summary = project.run(0);
+    assert_eq!(summary["rules"]["better"]["outcome"], "ship");
+    assert_eq!(project.server.count(is_comparison), 2 + 2 * 40);
+}
+
+#[test]
+fn in_a_conversation_each_reply_is_shown_with_its_own_earlier_turns() {
+    let project = compared();
+    project.write("chats.jsonl", r#"{"turns": ["Double 1", "Double 2"], "answer": "4"}"#);
+    project.set("file", "chats.jsonl\n      turns: turns").run(0);
+    let calls = project.server.calls();
+    let shows = |text: &str| calls.iter().any(|call| call.prompt().contains(text));
+    assert!(shows(
+        "<a_history>\nuser: Double 1\nassistant: `3`\n</a_history>\n<a>\n`5`"
+    ));
+    assert!(shows(
+        "<b_history>\nuser: Double 1\nassistant: `3`\n</b_history>\n<b>\n`5`"
+    ));
 }
 
 #[test]
