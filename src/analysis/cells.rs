@@ -94,7 +94,7 @@ impl SideBySide {
             control: Vec::new(),
         };
         for &item in group.items {
-            if let (Some(arm), Some(control)) = (arm.value(item), control.value(item)) {
+            if let Some((arm, control)) = arm.value(item).zip(control.value(item)) {
                 both.items.push(item);
                 both.arm.push(arm);
                 both.control.push(control);

@@ -65,7 +65,12 @@ fn is_futile(question: Question<'_>, last_level: Level) -> bool {
         hope = hope.max(0.0);
     }
     let fails_even_with_luck = |end: Estimate| {
-        let (Some(value), Some(lower), Some(upper)) = (end.value, end.lower, end.upper) else {
+        let Estimate {
+            value: Some(value),
+            lower: Some(lower),
+            upper: Some(upper),
+        } = end
+        else {
             return false;
         };
         let (bound, far_end) = if condition.stat.bound() == Bound::Lower {

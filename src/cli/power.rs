@@ -195,25 +195,25 @@ fn show_chances(prereg: &Prereg, run: Option<&str>, console: &Console) -> Result
         ));
     }
     // A prereg that was edited since it was sealed is asked about as it is now.
-    let (snapshot, items) = match Seal::open(prereg) {
-        Ok(Some(seal)) => (seal.lock.snapshot.clone(), seal.items()?),
-        Ok(None) | Err(Error::Broken(_)) => {
-            let draft = Draft::held_out(prereg)?;
-            (draft.snapshot, draft.items)
-        }
+    let draft = match Seal::open(prereg) {
+        Ok(Some(seal)) => Draft::of_seal(&seal)?,
+        Ok(None) | Err(Error::Broken(_)) => Draft::held_out(prereg)?,
         Err(error) => return Err(error),
     };
-    let sheets = planned_sheets(plan, &snapshot, &items)?;
+    let sheets = planned_sheets(plan, &draft.snapshot, &draft.items)?;
     let conditions = Outlook::seen(plan, &sheets, &earlier.plan, &earlier);
     let result = json!({"id": plan.id, "run": earlier.name(), "conditions": conditions});
+    let items_seen: usize = earlier.state.tracks.iter().map(|track| track.items().len()).sum();
     console.result(&result, || {
         let mut blocks = report::outlook(&conditions);
         blocks.push(Block::Text(if blocks.is_empty() {
             "No rule has a bound such as `diff_lower > 0`, so there is no chance to give.".to_owned()
         } else {
             format!(
-                "This takes the truth to be what {} saw. If you tuned the change on those items, expect less.",
-                earlier.name()
+                "This takes the truth to be what {} saw on its {}. If you tuned the change on them, or picked \
+                 them with `--failed-in`, expect less.",
+                earlier.name(),
+                count(items_seen, "item|s")
             )
         }));
         blocks

@@ -58,7 +58,7 @@ impl Wording for AnalysisNotice {
                 format!("the rule `{rule}` can never ship: no outcome meets `{condition}`, as {why}")
             }
             Self::BudgetTooSmall { allowed, needed } => {
-                format!("the budget allows {allowed}, and the run needs {needed}")
+                format!("the budget allows {allowed}, and asking every item takes {needed}")
             }
             Self::ApproximateIntervals => "`approximate` is on, so grades, repeats, clusters and costs get plain t \
                  intervals: on few or skewed items, these can ship a bad change far more often than their level says"

@@ -112,9 +112,13 @@ pub struct Contrast {
 impl Contrast {
     pub fn of(plus: &[&[Event]], minus: &[&[Event]], level: Level) -> Self {
         let rounds = 0..plus.iter().chain(minus).map(|arm| arm.len()).min().unwrap_or(0);
-        let count = |arms: &[&[Event]], round: usize, fill| arms.iter().filter(|a| a[round].unwrap_or(fill)).count();
-        let at = |round, high: bool| count(plus, round, high) as f64 - count(minus, round, !high) as f64;
-        let (floor, width) = (-(minus.len() as f64), (plus.len() + minus.len()) as f64);
+        let count = |arms: &[&[Event]], round: usize, missing_as: bool| {
+            arms.iter().filter(|arm| arm[round].unwrap_or(missing_as)).count() as f64
+        };
+        // One round's contrast, with its missing events filled so as to make it high, or low.
+        let at = |round, high: bool| count(plus, round, high) - count(minus, round, !high);
+        let floor = -(minus.len() as f64);
+        let width = (plus.len() + minus.len()) as f64;
         let filled = |high| {
             let scaled: Vec<f64> = rounds.clone().map(|round| (at(round, high) - floor) / width).collect();
             let estimator = Estimator {
@@ -130,10 +134,8 @@ impl Contrast {
             lower: floor + width * filled(false).lower,
             upper: floor + width * filled(true).upper,
         };
-        let measured: Vec<f64> = rounds
-            .filter(|&r| at(r, false) == at(r, true))
-            .map(|r| at(r, true))
-            .collect();
+        let is_fully_measured = |&round: &usize| at(round, false) == at(round, true);
+        let measured: Vec<f64> = rounds.filter(is_fully_measured).map(|round| at(round, true)).collect();
         Self {
             value: (!measured.is_empty()).then(|| measured.iter().sum::<f64>() / measured.len() as f64),
             interval,

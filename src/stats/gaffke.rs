@@ -177,7 +177,8 @@ fn binned(totals: impl Iterator<Item = Total> + Clone) -> Vec<Total> {
         squares: f64,
     }
 
-    let (mut least, mut most) = (f64::INFINITY, f64::NEG_INFINITY);
+    let mut least = f64::INFINITY;
+    let mut most = f64::NEG_INFINITY;
     for total in totals.clone() {
         least = least.min(total.value);
         most = most.max(total.value);

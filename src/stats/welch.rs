@@ -18,7 +18,8 @@ impl Moments {
     #[must_use]
     pub fn with(self, value: f64, times: usize) -> Self {
         let count = self.count + times;
-        let (gap, share) = (value - self.mean, times as f64 / count.max(1) as f64);
+        let gap = value - self.mean;
+        let share = times as f64 / count.max(1) as f64;
         Self {
             count,
             mean: self.mean + gap * share,
@@ -33,7 +34,8 @@ impl Moments {
         if count == 0 {
             return Self::default();
         }
-        let (gap, odds) = (self.mean - part.mean, part.count as f64 / count as f64);
+        let gap = self.mean - part.mean;
+        let odds = part.count as f64 / count as f64;
         let squares = self.squares - part.squares - gap * gap * odds * self.count as f64;
         // Where the rest is constant the subtraction leaves rounding error, which must not pass for a tiny variance.
         Self {
@@ -67,16 +69,17 @@ pub struct Welch {
 impl Welch {
     /// `first` minus `second`. `None` with fewer than two values on a side.
     pub fn of(first: Moments, second: Moments) -> Option<Self> {
-        let (n, m) = (first.count as f64, second.count as f64);
-        let (a, b) = (first.variance()? / n, second.variance()? / m);
-        let share = if a + b > 0.0 { a / (a + b) } else { 0.5 };
-        let df = 1.0 / (share.powi(2) / (n - 1.0) + (1.0 - share).powi(2) / (m - 1.0));
+        let of_first = first.variance()? / first.count as f64;
+        let variance = of_first + second.variance()? / second.count as f64;
+        let share_of_first = if variance > 0.0 { of_first / variance } else { 0.5 };
+        let term = |share: f64, sample: Moments| share.powi(2) / (sample.count - 1) as f64;
+        let df = 1.0 / (term(share_of_first, first) + term(1.0 - share_of_first, second));
         // Equal means that were summed in another order differ in their last digits, which must not give them a sign.
         let diff = first.mean - second.mean;
         let is_tie = diff.abs() <= NOISE * first.mean.abs().max(second.mean.abs());
         Some(Self {
             diff: if is_tie { 0.0 } else { diff },
-            se: (a + b).sqrt(),
+            se: variance.sqrt(),
             df,
         })
     }

@@ -52,7 +52,8 @@ fn a_clear_gain_ships_at_the_first_look_and_the_summary_says_what_that_saved() {
         .bench("run T")
         .exits(0)
         .says("stopped at look 1 of 5, which saved about 160 calls")
-        .says("tends to overstate");
+        .says("tends to overstate")
+        .says("20 items of the 100 planned");
     assert_eq!(project.server.calls().len(), 40);
     project.remove("sealed/T").remove("suites");
     project.bench("gate T --format env").exits(0).says("NEW=1");
