@@ -210,8 +210,7 @@ fn show_chances(prereg: &Prereg, run: Option<&str>, console: &Console) -> Result
             "No rule has a bound such as `diff_lower > 0`, so there is no chance to give.".to_owned()
         } else {
             format!(
-                "This takes the truth to be what {} saw on its {}. If you tuned the change on them, or picked \
-                 them with `--failed-in`, expect less.",
+                "This takes the truth to be what {} saw on its {}. If you tuned the change on them, expect less.",
                 earlier.name(),
                 count(items_seen, "item|s")
             )

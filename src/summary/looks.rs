@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::journal::{Run, Status};
+use crate::score::{Judging, Scorer};
 use crate::trial::Trial;
 
 #[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
@@ -40,6 +41,18 @@ fn calls_saved(run: &Run, track: usize) -> u64 {
     let (asked, unasked): (Vec<Trial>, Vec<Trial>) = trials.partition(|&trial| state.is_due(trial));
     let later_turns: usize = asked.iter().map(|&trial| state.earlier_turns(trial).len()).sum();
     let turns_per_trial = 1.0 + later_turns as f64 / asked.len().max(1) as f64;
-    let judges = run.plan.tracks[track].judge_endpoints().count();
-    (unasked.len() as f64 * (turns_per_trial + judges as f64)).round() as u64
+    let mut saved = (unasked.len() as f64 * turns_per_trial).round() as usize;
+    let plan = &run.plan.tracks[track];
+    for judge in plan.metrics.values().filter_map(Scorer::judge) {
+        saved += match judge {
+            Judging::Single(_) => unasked.len(),
+            Judging::Pairwise(_) => {
+                let missed_by = |arm: usize| unasked.iter().filter(|trial| trial.arm == arm).count();
+                // A pair is compared, in both orders, until the first of its arms leaves.
+                let pairs = run.plan.compared_arms(plan).into_iter();
+                pairs.map(|[one, other]| 2 * missed_by(one).max(missed_by(other))).sum()
+            }
+        };
+    }
+    saved as u64
 }

@@ -148,13 +148,14 @@ fn chance_of_shipping(looks: &[(usize, Vec<Vec<bool>>)], win: f64, loss: f64) ->
 
 #[test]
 fn with_five_looks_a_change_that_should_not_ship_does_so_at_most_once_in_40() {
-    for (items, margin) in [(100, 0.0), (60, 0.05)] {
+    // The manual gives these rates, in per cent.
+    for (items, margin, stated) in [(100, 0.0, "1.83"), (60, 0.05, "1.94")] {
         let looks = tables_that_ship(items, 5, -margin);
         let ships =
             |discordance: f64| chance_of_shipping(&looks, (discordance - margin) / 2.0, (discordance + margin) / 2.0);
         let worst = (1..=20).map(|step| ships(f64::from(step) / 20.0)).fold(0.0, f64::max);
-        println!("five looks, {items} items, a margin of {margin}: {worst:.4}");
-        assert!((0.015..=0.025).contains(&worst), "{worst}");
+        assert!(worst <= 0.025, "{worst}");
+        assert_eq!(format!("{:.2}", 100.0 * worst), stated);
     }
 }
 

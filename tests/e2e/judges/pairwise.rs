@@ -161,3 +161,34 @@ fn a_plan_that_cannot_compare_is_refused() {
         .is_refused()
         .says("no pair of arms");
 }
+
+#[test]
+fn an_arm_that_leaves_at_an_early_look_is_compared_no_further() {
+    let project = compared();
+    project
+        .questions(100)
+        .set("analysis", "{looks: 5}")
+        .edit("  old: {}\n", "  old: {}\n  bad: {model: bad}\n")
+        .set("when", "[qa.correct.losses == 0]")
+        .edit(
+            "ship:\n",
+            "ship:\n  worse: {arm: bad, against: old, when: [qa.correct.losses == 0]}\n",
+        );
+    project.server.answer(|call| {
+        if call.body["model"] == "bad" {
+            return Some(text("no idea"));
+        }
+        compare_with_reference(call)
+    });
+    let summary = project.run(0);
+    let rules = &summary["rules"];
+    assert_eq!(
+        [&rules["worse"]["outcome"], &rules["better"]["outcome"]],
+        ["hold", "ship"]
+    );
+    assert_eq!([&rules["worse"]["look"], &rules["better"]["look"]], [1, 5]);
+    // `bad` is spared 80 replies and their 160 comparisons.
+    assert_eq!(project.server.count(is_comparison), 2 * 100 + 2 * 20 + 2);
+    assert_eq!([&summary["looks"]["calls_saved"], &summary["voids"]], [240, 0]);
+    project.bench("verify").exits(0);
+}
