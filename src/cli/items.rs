@@ -6,13 +6,13 @@ use crate::ledger::{self, Draft, Seal};
 use crate::prereg::Prereg;
 use crate::trial::Fields;
 
-/// Print the dev cohort as JSON lines
+/// Print the dev items as JSON lines
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bench items GH2 | head -n 3")]
 pub struct Args {
     /// The prereg's path or id
     id: String,
-    /// Print the held-out cohort; the look goes on record, and summaries list it as a deviation
+    /// Print the held-out items; later summaries then say that someone looked at them
     #[arg(long)]
     held_out: bool,
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Project, Running, assert_mentions, assert_near, pair};
+use crate::support::{Project, Running, assert_near, notice_kinds, pair};
 
 #[test]
 fn init_writes_a_project_whose_next_steps_work_and_overwrites_nothing() {
@@ -34,13 +34,7 @@ fn init_writes_a_project_whose_next_steps_work_and_overwrites_nothing() {
 #[test]
 fn every_commands_help_has_an_example_of_that_command() {
     let project = Project::empty();
-    let help = project.bench("--help").exits(0).stdout;
-    let listed = help.lines().take_while(|line| *line != "Options:");
-    let commands: Vec<&str> = listed
-        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
-        .collect();
-    assert!(commands.contains(&"run") && commands.contains(&"completions"), "{help}");
-    for command in commands {
+    for command in project.commands() {
         let help = project.bench(&format!("{command} --help")).exits(0).stdout;
         assert!(
             help.split_once("Example")
@@ -95,21 +89,19 @@ fn check_foretells_the_calls_that_a_run_makes_and_calls_nothing() {
 #[test]
 fn check_warns_of_plans_that_are_valid_and_unwise() {
     let cases = [
-        ("new", "{}", "identical requests"),
+        ("new", "{}", "identical_arms"),
         // Twelve wins of twelve leave the lower bound far below 90 points.
-        ("when", "[qa.correct.diff_lower > 90pp]", "better"),
+        ("when", "[qa.correct.diff_lower > 90pp]", "cannot_ship"),
         (
             "seat",
             "{kind: command, run: [./stand-ins/claude, -p]}",
-            "output: claude",
+            "claude_text_mode",
         ),
-        ("budget", "{calls: 23}", "calls"),
+        ("budget", "{calls: 23}", "budget_too_small"),
     ];
-    for (key, value, warning) in cases {
-        assert_mentions(
-            &Project::new().set(key, value).bench("check T --json").exits(0).json()["warnings"],
-            warning,
-        );
+    for (key, value, kind) in cases {
+        let forecast = Project::new().set(key, value).bench("check T --json").exits(0).json();
+        assert_eq!(notice_kinds(&forecast), [kind]);
     }
 }
 

@@ -32,6 +32,7 @@ mod network;
 mod no_panic;
 mod pages;
 mod plans;
+mod printed;
 mod power;
 mod private;
 mod question_files;

@@ -6,7 +6,7 @@ use std::path::Path;
 use regex::{Match, Regex};
 use walkdir::WalkDir;
 
-use crate::support::{fenced_blocks, repository};
+use crate::support::{Project, fenced_blocks, repository};
 
 #[test]
 fn the_readmes_opening_result_is_the_tutorials() {
@@ -45,6 +45,39 @@ fn every_link_leads_to_a_file_and_a_heading_that_exist() {
         }
     }
     assert!(broken.is_empty(), "{}", broken.join("\n"));
+}
+
+#[test]
+fn the_page_on_commands_names_every_command_and_flag() {
+    let page = read("docs/commands.md");
+    let project = Project::empty();
+    let flag = Regex::new(r"--[a-z-]+").unwrap();
+    for command in project.commands() {
+        let named = Regex::new(&format!(r"`(bench )?{command}\b")).unwrap();
+        assert!(named.is_match(&page), "{command}");
+        let help = project.bench(&format!("{command} --help")).exits(0).stdout;
+        for found in flag.find_iter(&help) {
+            assert!(page.contains(found.as_str()), "{command} {}", found.as_str());
+        }
+    }
+}
+
+#[test]
+fn the_page_on_notices_has_a_row_for_every_kind() {
+    let page = read("docs/notices.md").replace('_', "");
+    let notices = Regex::new(r#"(?s)tag = "kind".*?\n\}"#).unwrap();
+    let variant = Regex::new(r"(?m)^    ([A-Z]\w+)").unwrap();
+    let mut kinds = Vec::new();
+    for file in fs::read_dir(repository().join("src/notice")).unwrap() {
+        let source = fs::read_to_string(file.unwrap().path()).unwrap();
+        for declaration in notices.find_iter(&source) {
+            let variants = variant.captures_iter(declaration.as_str());
+            kinds.extend(variants.map(|found| found[1].to_lowercase()));
+        }
+    }
+    assert!(kinds.contains(&"splitpairs".to_owned()), "{kinds:?}");
+    kinds.retain(|kind| !page.contains(&format!("| `{kind}` |")));
+    assert!(kinds.is_empty(), "{kinds:?}");
 }
 
 fn read(page: &str) -> String {

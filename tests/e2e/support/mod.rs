@@ -18,6 +18,9 @@ pub use process::{Finished, Running};
 pub use project::{PLAN, Project, repository};
 pub use server::{Call, Response, Server};
 
+/// A pattern for the line of progress that a run prints once it has taken a few seconds, as on a busy machine.
+pub const PROGRESS_LINE: &str = r"(?m)^.*\d+/\d+ trials.*\n";
+
 /// Waits for something that must happen. The deadline only turns a hang into a failure.
 #[track_caller]
 pub fn wait_until(what: &str, mut has_happened: impl FnMut() -> bool) {

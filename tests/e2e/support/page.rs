@@ -7,7 +7,7 @@
 //! | `console` | each `$ command` runs, and must print the lines under it. A line `...` stands for any lines |
 //! | `sh skip`, and all others | nothing |
 //!
-//! Spacing, timings, dates and seal hashes are not compared. With `UPDATE_PAGES=1` in the environment, output that
+//! Progress, spacing, timings, dates and seal hashes are not compared. With `UPDATE_PAGES=1` in the environment, output that
 //! differs is written into the page.
 
 use std::fs;
@@ -18,7 +18,7 @@ use itertools::Itertools;
 use regex::Regex;
 use tempfile::TempDir;
 
-use super::{Project, Running, repository};
+use super::{PROGRESS_LINE, Project, Running, repository};
 
 pub struct Block<'a> {
     /// The number of the line that opens it, counted from 1.
@@ -111,8 +111,10 @@ fn run_steps(project: &Project, steps: &[Step]) -> Vec<String> {
     let mut shell = project.program("bash");
     shell.env("GIT_CONFIG_GLOBAL", git_settings).arg("-c").arg(script);
     Running::start(shell).finish();
+    let progress = Regex::new(PROGRESS_LINE).unwrap();
     (0..=steps.len())
         .map_while(|index| fs::read_to_string(output_file(index)).ok())
+        .map(|output| progress.replace_all(&output, "").into_owned())
         .collect()
 }
 

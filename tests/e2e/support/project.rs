@@ -245,6 +245,18 @@ impl Project {
         self.start(arguments).finish()
     }
 
+    /// The commands that `bench --help` lists.
+    pub fn commands(&self) -> Vec<String> {
+        let help = self.bench("--help").exits(0).stdout;
+        let listed = help.lines().take_while(|line| *line != "Options:");
+        let commands: Vec<String> = listed
+            .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+            .map(str::to_owned)
+            .collect();
+        assert!(commands.contains(&"run".to_owned()), "{help}");
+        commands
+    }
+
     /// The summary of `bench run T`, which must exit with `code`.
     #[track_caller]
     pub fn run(&self, code: i32) -> Value {
