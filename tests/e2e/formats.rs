@@ -48,10 +48,8 @@ fn version_1_verifies_gates_and_reports_as_it_did() {
             .count(),
         16 + 6 + 4
     );
-    project
-        .bench("report T --format html")
-        .exits(0)
-        .says("VERDICT: INCORRECT");
+    project.bench("report T --format html").exits(0);
+    project.bench("show T").exits(0).says("VERDICT: INCORRECT");
 }
 
 #[test]

@@ -2,19 +2,19 @@
 //!
 //! To accept a change, run these tests with `INSTA_UPDATE=always` and read the difference in tests/e2e/snapshots.
 
+use regex::{Captures, Regex};
+
 use crate::support::stand_in::out_of_credit;
 use crate::support::{PROGRESS_LINE, Project};
 
 /// What differs from one run to the next, and what stands in its place.
-const CHANGING: [(&str, &str); 7] = [
+const CHANGING: [(&str, &str); 6] = [
     (PROGRESS_LINE, ""),
     (r"(?m)^[ |`]*seconds\b.*\n", ""),
     (r"\b[\d.]+ m?s\b", "[time]"),
     (r"\d{4}-\d\d-\d\d([T ]\d\d:[\d:.]+Z?)?", "[date]"),
     (r"\b[0-9a-f]{12}\b", "[hash]"),
     (r"127\.0\.0\.1:\d+", "[server]"),
-    // The row of seconds also sets the width of a table's columns.
-    (r"(\S)  +", "$1  "),
 ];
 
 /// A terminal session in one project, with one call in flight at a time so that a stopped run stops at the same place.
@@ -34,7 +34,7 @@ impl Session {
     fn bench(&mut self, arguments: &str) -> &mut Self {
         let ended = self.project.bench(arguments);
         let code = ended.code.unwrap();
-        self.transcript += &format!("$ bench {arguments}\n{}", ended.stdout);
+        self.transcript += &format!("$ bench {arguments}\n{}", with_narrow_tables(&ended.stdout));
         if !ended.stderr.is_empty() {
             self.transcript += &format!("[stderr]\n{}", ended.stderr);
         }
@@ -50,6 +50,14 @@ impl Session {
             insta::assert_snapshot!(name, self.transcript);
         });
     }
+}
+
+/// The row of seconds can widen a table's columns, so each gap in a table of metrics becomes two spaces.
+fn with_narrow_tables(output: &str) -> String {
+    let row = Regex::new(r"(?m)^.*  (95% interval|\[[-+\d]).*$").unwrap();
+    let gap = Regex::new("  +").unwrap();
+    let narrow = |found: &Captures| gap.replace_all(&found[0], "  ").into_owned();
+    row.replace_all(output, narrow).into_owned()
 }
 
 #[test]
@@ -70,7 +78,9 @@ fn a_change_that_ships_from_check_to_close() {
 #[test]
 fn a_change_that_is_held_and_then_overridden() {
     let mut session = Session::new(Project::new());
-    session.project.set("when", "[qa.correct.diff_lower > 50pp, qa.correct.losses == 0]");
+    session
+        .project
+        .set("when", "[qa.correct.diff_lower > 50pp, qa.correct.losses == 0]");
     session.bench("run T").bench("gate T --format env");
     session.bench("override NEW=on --reason urgent").bench("gate --all");
     session.assert_snapshot("hold");
@@ -82,7 +92,10 @@ fn a_judge_that_runs_out_of_credit_and_recovers() {
     session.bench("run T --ask-only");
     let server = &session.project.server;
     server.answer(|call| call.is_verdict().then(out_of_credit));
-    session.bench("rejudge --voids T").bench("gate T --format env").bench("sweep");
+    session
+        .bench("rejudge --voids T")
+        .bench("gate T --format env")
+        .bench("sweep");
     session.project.server.recover();
     session.bench("rejudge --voids");
     session.assert_snapshot("void");
@@ -94,14 +107,21 @@ fn a_run_that_spends_its_budget_and_is_amended() {
     session.project.set("budget", "{calls: 10}");
     session.bench("run T");
     session.project.set("budget", "{calls: 24}");
-    session.bench("run T").bench("seal T --amend --reason underestimate").bench("run T");
+    session
+        .bench("run T")
+        .bench("seal T --amend --reason underestimate")
+        .bench("run T");
     session.assert_snapshot("budget");
 }
 
 #[test]
 fn a_result_that_goes_stale_and_items_that_are_used_up() {
     let mut session = Session::new(Project::held_out());
-    session.project.write("app.py", "old").set("fingerprint", "[app.py]").run(0);
+    session
+        .project
+        .write("app.py", "old")
+        .set("fingerprint", "[app.py]")
+        .run(0);
     session.project.write("app.py", "new");
     session.bench("gate T --format env").bench("status").bench("run T");
     session.assert_snapshot("stale");

@@ -219,5 +219,6 @@ fn a_run_of_an_earlier_plan_says_what_it_would_have_done_and_sets_no_flags() {
         .bench("report T --run 1")
         .exits(0)
         .says("WOULD SHIP")
-        .never_says("flags");
+        .says("sets no flags")
+        .never_says("flags NEW");
 }

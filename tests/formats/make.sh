@@ -26,7 +26,7 @@ echo $((2 * number + (1 - NEW) * (1 + number % 3)))
 SCRIPT
 
 cat > judge.sh <<'SCRIPT'
-# A rule-based stand-in: it compares two lines, or rates a number by its remainder.
+# A rule-based stand-in: it compares two lines, picks the right one of two numbers, or rates a number by its remainder.
 # It gives no verdict once $MUTE_AFTER calls have been made.
 prompt=$(cat)
 after() { echo "$prompt" | sed -n "/^<$1>/{n;p;}"; }
@@ -34,6 +34,8 @@ echo "judge $(echo "$prompt" | tr '\n' '~')" >> calls.log
 rated=$(echo "$prompt" | sed -n 's/^Rate \([0-9]*\).*/0\1/p' | sed 's/^0*//')
 if [ "$(wc -l < calls.log)" -gt "${MUTE_AFTER:-9999}" ]; then
     echo 'Out of service.'
+elif echo "$prompt" | grep -q '^Pick '; then
+    echo "$prompt" | awk 'NR == 1 { print "WINNER: " ($2 == $3 ? "A" : "B") }'
 elif echo "$prompt" | grep -q '^Rate '; then
     echo "SCORE: $((1 + ${rated:-0} % 5))"
 elif [ "$(after reply)" = "$(after reference)" ]; then
@@ -83,7 +85,7 @@ tracks:
         same: {kind: number}
     n: 6
     seeds: {dev: 1, held_out: 2}
-fingerprint: [seat.sh]
+fingerprint: [seat.sh, judge.sh]
 ship:
   better: {arm: new, against: old, when: [qa.correct.diff_lower > 0]}
 PLAN
@@ -135,11 +137,39 @@ expect 0 seal sealed
 write_prereg dev
 expect 0 run dev --dev
 
+# A pairwise judge that is calibrated and audited, in a prereg that is then closed. The labels follow from a rule.
+write_prereg audited
+printf 'answer,a,b,label\n2,2,3,a\n4,5,4,b\n6,6,7,a\n' > suites/labels.csv
+sed -i '/rating:\|digit:/d; s/^        correct: .*/        correct: {kind: pairwise, prompt: "Pick {{ answer }} {{ a }} {{ b }}",\
+          labels: suites\/labels.csv, require: [agreement > 50%], audit: 50%}/' prereg/audited.yaml
+expect 4 run audited
+expect 0 label audited --out "$scratch/unlabelled.csv"
+sed '2,$s/,\r\?$/,tie/' "$scratch/unlabelled.csv" > "$scratch/labelled.csv"
+expect 0 label audited --import "$scratch/labelled.csv" --by 'a rule'
+expect 0 close audited --reason finished
+
+# A run that stops at its first look.
+write_prereg stopped
+for number in $(seq 1001 1020); do echo "q$number,Double $number,$((2 * number))"; done >> suites/stopped.csv
+sed -i '/rating:\|digit:\|seeds:/d; s/    n: 6/    n: 30/' prereg/stopped.yaml
+echo 'analysis: {looks: 2}' >> prereg/stopped.yaml
+expect 0 run stopped
+
+# Conversations of two turns, with a seat that repeats its request.
+write_prereg chat
+rm suites/chat.csv
+for number in 1 2 3; do
+  echo "{\"id\": \"c$number\", \"turns\": [\"I am guest $number.\", \"Who am I?\"], \"answer\": \"guest $number\"}"
+done > suites/chat.jsonl
+sed -i '/rating:\|digit:\|same:\|seeds:\| n: /d; s/chat.csv/chat.jsonl\n      turns: turns/
+  s/\[sh, seat.sh\]/[cat], input: json/; s/kind: judge/kind: contains/; /^  judge:/d' prereg/chat.yaml
+expect 0 run chat
+
 expect 0 override DEPTH=3 --reason 'deeper is safe'
 expect 0 override NEW=off --reason paused
 expect 0 override --clear NEW --reason resumed
 
-rm -rf calls.log results/.locks
+rm -rf calls.log results/.locks results/*/dev-replies
 find results \( -name report.html -o -name items.csv \) -delete
 cp -R . "$folder"
 
@@ -148,7 +178,7 @@ mkdir "$folder/expected"
 keep_summary() { python3 -m json.tool --compact "$scratch/stdout" "$folder/expected/$1.json"; }
 keep_calls() { LC_ALL=C sort calls.log > "$folder/expected/$1.calls"; }
 
-for id in complete merged dev; do
+for id in complete merged dev audited stopped chat; do
   expect 0 report "$id" --json
   keep_summary "$id"
 done
