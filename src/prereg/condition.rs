@@ -200,8 +200,7 @@ impl TryFrom<String> for Condition {
             return Err(shape());
         };
         let Some((_, stat)) = STATS.into_iter().find(|(name, _)| *name == stat) else {
-            let unknown = Diagnostic::unknown("statistic", stat, STATS.map(|(name, _)| name));
-            return Err(format!("{}; {}", unknown.problem(), unknown.fix()));
+            return Err(unknown_statistic(stat));
         };
         let Some((threshold, has_unit)) = read_amount(&number) else {
             return Err(format!(
@@ -226,6 +225,16 @@ pub(super) fn split_comparison(text: &str) -> Option<(String, Op, String)> {
     let plain = text.replace('−', "-").replace('≥', ">=").replace('≤', "<=");
     let ((subject, number), op) = OPS.iter().find_map(|(sign, op)| Some((plain.split_once(sign)?, *op)))?;
     Some((subject.trim().to_owned(), op, number.trim().to_owned()))
+}
+
+fn unknown_statistic(name: &str) -> String {
+    let unknown = Diagnostic::unknown("statistic", name, STATS.map(|(known, _)| known));
+    // By its spelling alone, `lower` would be taken for `losses`.
+    let fix = match name {
+        "lower" | "upper" => format!("say of what: `diff_{name}`, `ratio_{name}` or `mean_{name}`"),
+        _ => unknown.fix().to_owned(),
+    };
+    format!("{}; {fix}", unknown.problem())
 }
 
 /// Splits `qa[billing].correct...` into `qa.correct...` and its stratum, whose name may contain any character.
