@@ -96,6 +96,25 @@ fn a_trial_with_no_answer_ranks_below_every_number_and_keeps_its_class() {
 }
 
 #[test]
+fn items_in_a_few_clusters_give_a_wider_interval_than_independent_ones() {
+    let independent = ranked_project("qa.ranking.diff_lower > 0").run(0);
+    let project = ranked_project("qa.ranking.diff_lower > 0");
+    let row = |n: usize| format!("Double {n},{},c{}\n", 2 * n, n % 3);
+    let rows: String = (1..=40).map(row).collect();
+    project.write("suites/doubles.csv", format!("question,answer,cluster\n{rows}"));
+    let clustered = project.run(0);
+    for metric in ["ranking", "errors"] {
+        let width = |summary| {
+            let bound = |name: &str| pair(summary, metric)[name].as_f64().unwrap();
+            bound("upper") - bound("lower")
+        };
+        assert!(width(&clustered) > width(&independent), "{metric}");
+        assert_eq!(pair(&clustered, metric)["method"], "t");
+    }
+    assert_eq!(outcome(&clustered), "hold");
+}
+
+#[test]
 fn a_reply_without_its_confidence_is_void() {
     let project = ranked_project("qa.ranking.diff_lower > 0");
     project.server.answer(|_| Some(text("2")));
