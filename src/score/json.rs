@@ -110,10 +110,12 @@ impl TryFrom<Value> for Schema {
         let mut compiler = boon::Compiler::new();
         // A loader with no schemes reads neither the network nor files, whose contents would not be sealed.
         compiler.use_loader(Box::new(boon::SchemeUrlLoader::new()));
+        compiler
+            .add_resource(SCHEMA_ADDRESS, schema)
+            .map_err(|error| describe(&error))?;
         let mut compiled = boon::Schemas::new();
         let root = compiler
-            .add_resource(SCHEMA_ADDRESS, schema)
-            .and_then(|()| compiler.compile(SCHEMA_ADDRESS, &mut compiled))
+            .compile(SCHEMA_ADDRESS, &mut compiled)
             .map_err(|error| describe(&error))?;
         Ok(Self {
             compiled: Arc::new(compiled),
