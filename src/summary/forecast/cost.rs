@@ -39,6 +39,9 @@ impl Estimate {
             later_turns += item.turns().len().saturating_sub(1);
             if sample.len() < SAMPLE {
                 sample.push(item);
+            } else if item.turns().is_empty() {
+                // Either all of a track's items are conversations or none is, so the rest need not be read.
+                break;
             }
         }
         let mut judge_calls = 0;
