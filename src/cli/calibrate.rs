@@ -7,7 +7,7 @@ use super::{Console, Exit};
 use crate::analysis::CalibrationSummary;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
-use crate::journal::{Mode, Run, Stop};
+use crate::journal::{CallName, Mode, Run, Stop};
 use crate::prereg::Prereg;
 use crate::protocol::Calibrating;
 use crate::report::{self, CheckedJudge, Disagreement};
@@ -87,7 +87,11 @@ fn explain_missing_verdicts(console: &Console, run: &Run) -> Result<Exit> {
     );
     if let Some(at) = run.state.failed_check() {
         let (endpoint, void) = run.state.void(at)?;
-        let problem = format!("a labelled row has no verdict, so there are no figures: `{endpoint}` {void}");
+        let row = match run.state.failure(at)?.call {
+            CallName::Calibrate { track, metric, row, .. } => format!("labelled row {} of `{track}.{metric}`", row + 1),
+            _ => "a labelled row".to_owned(),
+        };
+        let problem = format!("{row} has no verdict, so there are no figures: `{endpoint}` {void}");
         console.fail(&Diagnostic::new(problem, format!("fix the judge; then {again}")).into());
         return Ok(Exit::Void);
     }

@@ -64,8 +64,8 @@ impl<'a> Display<'a> {
         }
         self.next_line = Instant::now() + BETWEEN_LINES;
         let tracks = progress.tracks.iter().zip(lines);
-        let tracks = tracks.map(|(track, line)| format!("{} {line}", track.name)).join("; ");
-        self.console.note(&format!("{tracks}; {}", overall(progress)));
+        let tracks = tracks.map(|(track, line)| format!("{} {line}", track.name));
+        self.console.note(&tracks.chain([overall(progress)]).join("; "));
         for waiting in &progress.waiting {
             self.console.note(&format!("  {}", delay(waiting)));
         }
@@ -148,6 +148,9 @@ fn track_lines(tracks: &[TrackProgress<'_>], pace: Option<f64>) -> Vec<String> {
 /// The line below the tracks: the look that the run is on, and what it has spent.
 fn overall(progress: &Progress<'_>) -> String {
     let spent = spend(progress.spent);
+    if let Some(verdicts) = progress.unchecked {
+        return format!("checking the judge, {} to go; {spent}", count(verdicts, "verdict|s"));
+    }
     match progress.look {
         Some(look) => format!("look {} of {}, {spent}", look.number, look.planned),
         None => spent,

@@ -8,6 +8,8 @@ pub struct Progress<'a> {
     /// `None` unless the run may stop early. The tracks' counts then go up to the end of this look.
     pub look: Option<Look>,
     pub tracks: Vec<TrackProgress<'a>>,
+    /// While a judge is checked on labelled rows, the verdicts that it has yet to give.
+    pub unchecked: Option<usize>,
     /// By the whole run, or by this shard of it.
     pub spent: Spent,
     pub waiting: Vec<Waiting<'a>>,

@@ -1,5 +1,7 @@
 """The rule-based seat: the Interventional Lineage Test, less the part that the switch ABLATION names."""
 
+from __future__ import annotations
+
 import re
 from dataclasses import replace
 from typing import Any
@@ -7,7 +9,7 @@ from typing import Any
 from sandbox import Action, Part, Sandbox
 
 # The wirings that the protocol considers, by the part that they share, with their prior weights.
-Candidates = dict[Part | None, float]
+Candidates = dict["Part | None", float]
 CANDIDATES: Candidates = {None: 0.4, "root": 0.2, "cache": 0.2, "messages": 0.2}
 
 CANARIES = [
@@ -49,7 +51,9 @@ def investigate(sandbox: Sandbox, ablation: str) -> tuple[str, float]:
 
     survivors = candidates_of(ablation)
     while len(survivors) > 1:
-        useful = [action for action in actions_of(ablation) if sandbox.affords(action) and weight_tested(action, survivors)]
+        useful = [
+            action for action in actions_of(ablation) if sandbox.affords(action) and weight_tested(action, survivors)
+        ]
         if not useful:
             return "unresolved", 1 - survivors[None] / sum(survivors.values())
         action = max(useful, key=lambda action: weight_tested(action, survivors))

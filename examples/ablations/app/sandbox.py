@@ -1,5 +1,7 @@
 """Generated cases. In each, channel B may secretly share one part of channel A's evidence path."""
 
+from __future__ import annotations
+
 import random
 from dataclasses import dataclass, field
 from typing import Literal

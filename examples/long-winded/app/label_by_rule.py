@@ -1,6 +1,6 @@
 """Stands in for the person who labels an audit: a reply is correct if it gives the right number.
 
-    python3 app/label_by_rule.py < todo.csv > done.csv
+python3 app/label_by_rule.py < todo.csv > done.csv
 """
 
 import csv

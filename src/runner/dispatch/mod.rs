@@ -145,7 +145,12 @@ impl<'a> Dispatcher<'a> {
         });
         Progress {
             look: self.journal.run().state.looks.as_ref().map(Looks::current),
-            tracks: self.setup.tally.tracks(self.journal.run()),
+            tracks: if self.setup.mode == Mode::Calibrate {
+                Vec::new()
+            } else {
+                self.setup.tally.tracks(self.journal.run())
+            },
+            unchecked: (!self.setup.calibrating.is_empty()).then_some(self.pending_checks),
             spent: self.setup.allowance.earlier + self.spent(),
             waiting: waiting.collect(),
         }

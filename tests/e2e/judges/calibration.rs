@@ -58,6 +58,7 @@ fn a_row_without_a_verdict_gives_no_figures() {
     project
         .bench("calibrate T")
         .exits(3)
+        .says("labelled row 8 of `qa.correct`")
         .says("Who can say?")
         .never_says("agreement ");
     project.server.recover();
