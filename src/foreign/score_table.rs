@@ -52,7 +52,7 @@ fn pooled(rows: &[ScoreRow], file_of_row: &[&Path]) -> Option<TableNotice> {
     let mut first_file = HashMap::new();
     let mut trials = IndexSet::new();
     let mut files = IndexSet::new();
-    for (row, file) in rows.iter().zip(file_of_row) {
+    for (row, &file) in rows.iter().zip(file_of_row) {
         let trial = (&row.item, &row.arm);
         let first = *first_file.entry(trial).or_insert(file);
         if first != file {
@@ -62,7 +62,7 @@ fn pooled(rows: &[ScoreRow], file_of_row: &[&Path]) -> Option<TableNotice> {
     }
     let (item, arm) = *trials.first()?;
     Some(TableNotice::PooledFiles {
-        files: files.into_iter().map(|file| from_here(file)).collect(),
+        files: files.into_iter().map(from_here).collect(),
         trials: trials.len(),
         item: shorten(item, 80),
         arm: shorten(arm, 80),

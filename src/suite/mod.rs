@@ -36,7 +36,7 @@ pub type Sink<'a> = dyn FnMut(Item) -> Result<(), Diagnostic> + 'a;
 #[schemars(tag = "kind", deny_unknown_fields)]
 pub enum Suite {
     /// Your own questions, from a file.
-    Questions(Questions),
+    Questions(Box<Questions>),
     /// Questions about the direction of a graph's recorded links.
     Links(Links),
     /// Six matched controls on a tool that looks links up, scored exactly.
@@ -94,7 +94,7 @@ impl Suite {
     /// The suite that a dev run draws from: this one, reading its `dev_file` if it has one.
     pub fn for_dev(&self) -> Self {
         match self.questions().and_then(Questions::on_dev_file) {
-            Some(questions) => Self::Questions(questions),
+            Some(questions) => Self::Questions(Box::new(questions)),
             None => self.clone(),
         }
     }

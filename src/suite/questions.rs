@@ -76,10 +76,6 @@ impl Questions {
         })
     }
 
-    pub fn has_turns(&self) -> bool {
-        self.turns.is_some()
-    }
-
     pub fn has_attachments(&self) -> bool {
         self.attach.is_some()
     }

@@ -151,7 +151,10 @@ fn rows_of<'a>(
     let mut row_bytes = 0;
     let mut is_finished = false;
     let mut next_row = move || -> Result<Option<SheetRow>, Diagnostic> {
-        while !is_finished {
+        if is_finished {
+            return Ok(None);
+        }
+        loop {
             let next = guarded(FORMAT, || {
                 let record = reader.next_cell_with_formula_metadata()?;
                 let placed = record.map(|record| (record.pos, Cell::of(record.value, record.formula.is_some())));

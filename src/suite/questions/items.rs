@@ -23,6 +23,9 @@ impl Questions {
     /// Gives every row to `sink` as an item, and returns their ids.
     pub fn each_item(&self, root: &Path, needs: &Needs, sink: &mut Sink<'_>) -> Result<Vec<String>, Diagnostic> {
         let file = root.join(&self.file);
+        if matches!(file.try_exists(), Ok(false)) {
+            return Err(self.missing_file(root));
+        }
         let mut reader = Reader {
             root,
             folder: file.parent().unwrap_or(root),
@@ -62,6 +65,28 @@ impl Questions {
             return Err(reader.columns.unknown(column).under(["suite", "attach"]));
         }
         Ok(reader.lines_by_id.into_keys().collect())
+    }
+
+    fn missing_file(&self, root: &Path) -> Diagnostic {
+        let name = self.file.file_name().unwrap_or_default().to_string_lossy();
+        let neighbours = std::fs::read_dir(root.join(&self.file).with_file_name(""))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let names = neighbours.map(|entry| entry.file_name().to_string_lossy().into_owned());
+        let near = names
+            .filter(|other| strsim::damerau_levenshtein(&name, other) <= 2)
+            .min();
+        let fix = match near {
+            Some(near) => format!("did you mean `{}`?", self.file.with_file_name(near).display()),
+            None => "give its path from the project's root, the folder that holds `prereg/`".to_owned(),
+        };
+        let key = if self.dev_file.as_ref() == Some(&self.file) {
+            "dev_file"
+        } else {
+            "file"
+        };
+        Diagnostic::new(format!("there is no file `{}`", self.file.display()), fix).under(["suite", key])
     }
 }
 
