@@ -143,7 +143,9 @@ fn every_stored_prereg_is_intact_and_in_the_state_it_was_left_in() {
             ("sharded", "incomplete"),
             ("void", "void"),
         ]);
-        assert_eq!(states, expected, "{example}");
+        for (id, state) in expected {
+            assert_eq!(states[id], state, "{example}: {id}");
+        }
     }
 }
 
@@ -160,6 +162,16 @@ fn a_finished_run_gives_the_same_numbers_with_no_call() {
         ] {
             let summary = project.bench(&format!("{command} {id} --json")).exits(0).json();
             let case = format!("{example}: {command} {id}");
+            assert_same_numbers(&summary, &expected_summary(&project, id), &PROSE, &case);
+        }
+        // The first release had no audits, early stops or conversations.
+        let later_kinds: &[&str] = match example {
+            "v1-states" => &[],
+            _ => &["audited", "stopped", "chat"],
+        };
+        for id in later_kinds {
+            let summary = project.bench(&format!("report {id} --json")).exits(0).json();
+            let case = format!("{example}: {id}");
             assert_same_numbers(&summary, &expected_summary(&project, id), &PROSE, &case);
         }
         for format in ["text", "markdown", "html", "csv"] {
