@@ -10,7 +10,7 @@ use crate::analysis::Unit;
 use crate::prereg::Plan;
 use crate::summary::{Cost, Summary};
 use crate::trial::Cause;
-use crate::words::{count, listed};
+use crate::words::count;
 
 /// A seal is named by the start of its hash, as git names a commit.
 const SHORT_HASH: usize = 12;
@@ -63,8 +63,9 @@ fn arm(summary: &Summary, plan: &Plan, name: &str) -> Fact {
             parts.push(format!("{switch}={value}"));
         }
     }
-    if !arm.differs_in.is_empty() {
-        parts.push(format!("its own {}", listed(&arm.differs_in)));
+    for key in &arm.differs_in {
+        let noun = if key == "system" { " prompt" } else { "" };
+        parts.push(format!("its own `{key}`{noun}"));
     }
     let mut description = parts.join(", ");
     if parts.is_empty() {

@@ -86,7 +86,8 @@ impl Tables<'_> {
     /// A row for each metric, and under the first a row for each stratum.
     fn of_pair(&self, arm: &str, against: &str) -> Vec<Block> {
         let mut blocks = vec![Block::Aside(format!(
-            "`{arm}` against `{against}`. A win is an item on which `{arm}` scored higher, and pp means percentage points."
+            "`{arm}` against `{against}`. A win is an item on which `{arm}` scored higher, \
+             and pp means percentage points."
         ))];
         let mut head = ["", against, arm, "difference", &self.interval, "wins", "losses"];
         let has_long_name = [arm, against].iter().any(|name| name.chars().count() > LONGEST_HEADING);

@@ -18,6 +18,10 @@ const WIDEST_FACT_NAME: usize = 24;
 
 /// Text with nothing in it that a terminal would act on.
 pub fn printable(text: &str) -> String {
+    // Every reply passes through here, and most have nothing to replace.
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
+        return text.to_owned();
+    }
     let visible = |c: char| match c {
         '\n' | '\t' => c,
         // The Control Pictures block has a sign for each of these.

@@ -23,7 +23,10 @@ test("the arms of a repeat stand side by side, and identical repeats are shown o
   project.seat = ({ model }) => (model === "cand" && ++asked === 2 ? "It is 9." : "It is 7.");
   const page = await openItem(t, project, "q0");
 
-  assert.deepEqual(await page.locator(".repeat > .caption").allTextContents(), ["Repeats 1 and 3 (identical)", "Repeat 2"]);
+  assert.deepEqual(await page.locator(".repeat > .caption").allTextContents(), [
+    "Repeats 1 and 3 (identical)",
+    "Repeat 2",
+  ]);
   const [control, treat] = await page.locator(".repeat").last().locator(".side").all();
   assert.match(await control.innerText(), /^control\s+correct: yes\s+It is 7\./);
   assert.match(await treat.innerText(), /^treat\s+correct: no\s+It is 9\./);
@@ -53,7 +56,10 @@ test("Markdown is rendered without loading or running anything, and has a raw vi
 
   const shown = page.locator(".turn").first();
   assert.equal(await shown.locator("strong").textContent(), "7");
-  assert.deepEqual(await shown.locator("li").allTextContents(), ["a link (javascript:alert(3))", "[image: a cat] (cat.png)"]);
+  assert.deepEqual(await shown.locator("li").allTextContents(), [
+    "a link (javascript:alert(3))",
+    "[image: a cat] (cat.png)",
+  ]);
   assert.deepEqual(await shown.locator("td").allTextContents(), ["1", "2"]);
   assert.ok((await shown.innerText()).includes(markup));
   assert.ok((await shown.innerText()).includes("1*7*1"));

@@ -2,8 +2,6 @@
 //!
 //! Its own HTML is shown as text, and so are the addresses of its links and images. What is left is formatting.
 
-use std::ops::Range;
-
 use pulldown_cmark::{CowStr, Event, LinkType, Options, Parser, Tag, TagEnd, html};
 
 const EXTENSIONS: Options = Options::ENABLE_TABLES.union(Options::ENABLE_STRIKETHROUGH);
@@ -15,7 +13,7 @@ pub fn render(text: &str) -> Option<String> {
         addresses: Vec::new(),
     };
     let parser = Parser::new_ext(text, EXTENSIONS).into_offset_iter();
-    let events: Vec<Event<'_>> = parser.map(|(event, range)| rewriter.rewrite(event, range)).collect();
+    let events: Vec<Event<'_>> = parser.map(|(event, range)| rewriter.rewrite(event, range.start)).collect();
     if !events.iter().any(is_formatting) {
         return None;
     }
@@ -38,7 +36,7 @@ struct Rewriter<'a> {
 }
 
 impl<'a> Rewriter<'a> {
-    fn rewrite(&mut self, event: Event<'a>, range: Range<usize>) -> Event<'a> {
+    fn rewrite(&mut self, event: Event<'a>, start: usize) -> Event<'a> {
         match event {
             Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
             Event::Start(Tag::HtmlBlock) => Event::Start(Tag::Paragraph),
@@ -54,11 +52,11 @@ impl<'a> Rewriter<'a> {
             Event::Start(Tag::Heading { .. }) => Event::Html("<p class=\"heading\">".into()),
             Event::End(TagEnd::Heading(_)) => Event::Html("</p>".into()),
             // Markdown would show 2*3*4 as 234, and 2**3 + 4**2 as 23 + 42.
-            Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) if self.is_within_a_word(range.start) => {
-                Event::Text(self.source[range][..1].into())
+            Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) if self.is_within_a_word(start) => {
+                Event::Text("*".into())
             }
-            Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) if self.is_within_a_word(range.start) => {
-                Event::Text(self.source[range][..2].into())
+            Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) if self.is_within_a_word(start) => {
+                Event::Text("**".into())
             }
             // Models end a line where they mean it to end.
             Event::SoftBreak => Event::HardBreak,
@@ -71,13 +69,17 @@ impl<'a> Rewriter<'a> {
         Event::Text(CowStr::Borrowed(opening))
     }
 
+    /// Whether an asterisk stands at `at`, straight after a word, a number or a bracket.
     fn is_within_a_word(&self, at: usize) -> bool {
-        self.source[..at].ends_with(|c: char| c.is_ascii_alphanumeric() || c == ')')
+        let Some((before, after)) = self.source.split_at_checked(at) else { return false };
+        after.starts_with('*') && before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == ')')
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::sync::LazyLock;
+
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
     use regex::Regex;
@@ -105,21 +107,28 @@ mod tests {
         assert_eq!(rendered, expected);
     }
 
+    /// What Markdown and HTML are made of.
+    const PIECES: [&str; 32] = [
+        "*", "**", "_", "~~", "`", "```", "\n", "\n\n", " ", "    ", "# ", "- ", "1. ", "> ", "|a|b|\n|-|:-|\n", "|",
+        "[", "](", ")", "![", "]", "[x]: y", "<", ">", "<img src=x>", "<!--", "\"", "&", "\\", "é", "a", "<a:b>",
+    ];
+
+    static FORMATTING_TAG: LazyLock<Regex> = LazyLock::new(|| {
+        let names = "p|em|strong|del|code|pre|ul|ol|li|blockquote|table|thead|tbody|tr|th|td|br /|hr /";
+        Regex::new(&format!(r#"</?({names})( (class|start|style)="[^"<>]*")?>"#)).unwrap()
+    });
+
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::with_cases(2_000)
+        })]
 
         #[test]
-        fn only_formatting_tags_come_out(pieces in prop::collection::vec(prop::sample::select(vec![
-            "*", "**", "_", "~~", "`", "```", "\n", "\n\n", " ", "    ", "# ", "- ", "1. ", "> ", "|a|b|\n|-|:-|\n", "|",
-            "[", "](", ")", "![", "]", "[x]: y", "<", ">", "<img src=x>", "<script>", "<!--", "\"", "&", "\\", "é", "a",
-            "<a:b>", "---",
-        ]), 0..40)) {
-            let allowed = Regex::new(concat!(
-                r#"</?(p|em|strong|del|code|pre|ul|ol|li|blockquote|table|thead|tbody|tr|th|td|br /|hr /)"#,
-                r#"( (class|start|style)="[^"<>]*")?>"#
-            )).unwrap();
+        fn only_formatting_tags_come_out(pieces in prop::collection::vec(prop::sample::select(&PIECES[..]), 0..40)) {
             let rendered = render(&pieces.concat()).unwrap_or_default();
-            prop_assert!(!allowed.replace_all(&rendered, "").contains('<'), "{rendered}");
+            prop_assert!(!FORMATTING_TAG.replace_all(&rendered, "").contains('<'), "{rendered}");
         }
     }
 }

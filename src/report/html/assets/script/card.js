@@ -40,7 +40,8 @@ export class CardView {
       ...attachments.map(drawAttachment),
       this.#columns(),
       ...this.#foldedRepeats().map((trials) => this.#sideBySide(trials)),
-      trials_left_out > 0 && element("p", { class: "muted" }, `items.csv has ${withCommas(trials_left_out)} more trials.`),
+      trials_left_out > 0 &&
+        element("p", { class: "muted" }, `items.csv has ${withCommas(trials_left_out)} more trials.`),
     );
   }
 

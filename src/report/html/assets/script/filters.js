@@ -116,6 +116,7 @@ function drawOutcomes(selection) {
     button.checked = key === selection.outcome;
     button.onchange = () => visit({ outcome: key, item: "" });
     const count = element("b", {}, withCommas(items.length));
+    if (key === "both_right") outcomeButtons.append(element("span", { class: "muted" }, "of which"));
     outcomeButtons.append(element("label", { class: tone }, button, ` ${label} `, count));
     if (hadFocus && button.checked) button.focus();
   }
