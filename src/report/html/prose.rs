@@ -13,7 +13,9 @@ pub fn render(text: &str) -> Option<String> {
         addresses: Vec::new(),
     };
     let parser = Parser::new_ext(text, EXTENSIONS).into_offset_iter();
-    let events: Vec<Event<'_>> = parser.map(|(event, range)| rewriter.rewrite(event, range.start)).collect();
+    let events: Vec<Event<'_>> = parser
+        .map(|(event, range)| rewriter.rewrite(event, range.start))
+        .collect();
     if !events.iter().any(is_formatting) {
         return None;
     }
@@ -71,7 +73,9 @@ impl<'a> Rewriter<'a> {
 
     /// Whether an asterisk stands at `at`, straight after a word, a number or a bracket.
     fn is_within_a_word(&self, at: usize) -> bool {
-        let Some((before, after)) = self.source.split_at_checked(at) else { return false };
+        let Some((before, after)) = self.source.split_at_checked(at) else {
+            return false;
+        };
         after.starts_with('*') && before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == ')')
     }
 }
@@ -109,8 +113,38 @@ mod tests {
 
     /// What Markdown and HTML are made of.
     const PIECES: [&str; 32] = [
-        "*", "**", "_", "~~", "`", "```", "\n", "\n\n", " ", "    ", "# ", "- ", "1. ", "> ", "|a|b|\n|-|:-|\n", "|",
-        "[", "](", ")", "![", "]", "[x]: y", "<", ">", "<img src=x>", "<!--", "\"", "&", "\\", "é", "a", "<a:b>",
+        "*",
+        "**",
+        "_",
+        "~~",
+        "`",
+        "```",
+        "\n",
+        "\n\n",
+        " ",
+        "    ",
+        "# ",
+        "- ",
+        "1. ",
+        "> ",
+        "|a|b|\n|-|:-|\n",
+        "|",
+        "[",
+        "](",
+        ")",
+        "![",
+        "]",
+        "[x]: y",
+        "<",
+        ">",
+        "<img src=x>",
+        "<!--",
+        "\"",
+        "&",
+        "\\",
+        "é",
+        "a",
+        "<a:b>",
     ];
 
     static FORMATTING_TAG: LazyLock<Regex> = LazyLock::new(|| {
