@@ -25,7 +25,7 @@ pub fn outlook(conditions: &[Outlook]) -> Vec<Block> {
         }
         let mut powers = of_rule.iter().filter_map(|condition| condition.power);
         blocks.push(Block::Text(if powers.any(|power| power < LITTLE_CHANCE) {
-            format!("The rule `{rule}` would probably hold a change like this:")
+            format!("The rule `{rule}` would probably not ship a change like this:")
         } else {
             format!("The chances of the rule `{rule}`:")
         }));

@@ -33,7 +33,7 @@ fn check_says_what_would_help_few_grades_and_few_clusters() {
     project
         .bench("check T")
         .exits(0)
-        .says("would probably hold")
+        .says("would probably not ship")
         .says("A chance of 80% takes")
         .says("`analysis.approximate: true` would give");
     let rows: String = (1..=100)
