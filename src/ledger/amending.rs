@@ -10,8 +10,8 @@ use super::write_lock::WriteLock;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::prereg::{Drawn, Edition, Prereg, Root, Snapshot, changes};
-use crate::seal::{Amendment, SealFile};
-use crate::store::{digest_file, now};
+use crate::seal::{Amendment, SealFile, edited_files};
+use crate::store::now;
 
 /// An amendment that is ready to be stored, so that its cost can be told first.
 pub struct Amending {
@@ -167,11 +167,9 @@ fn redraft(prereg: &Prereg, old: Option<&Seal>, earlier: &[&Snapshot]) -> Result
 
 /// Has `new` cover the same files as `old`, unless one was edited. A file that has come or gone makes no new plan.
 fn keep_unedited_files(root: &Root, old: &Snapshot, new: &mut Snapshot) {
-    let is_edited =
-        |(file, sealed): (&String, &String)| digest_file(&root.path().join(file)).is_ok_and(|today| today != *sealed);
     for (track, drawn) in &mut new.tracks {
         if let Some(sealed) = old.tracks.get(track)
-            && !sealed.files.iter().any(is_edited)
+            && edited_files(root, sealed).is_empty()
         {
             drawn.files = sealed.files.clone();
         }

@@ -96,7 +96,9 @@ fn shards_in(seal: &Seal, folders: &[PathBuf]) -> Result<(StoredPlan, Vec<PathBu
     for folder in folders {
         parts.extend(latest_parts_under(seal, folder)?);
     }
-    if let (Some(name), []) = (seal.runs().last(), folders) {
+    if folders.is_empty()
+        && let Some(name) = seal.runs().last()
+    {
         parts.push(Part::read(seal.results().join(name))?);
     }
     let Some(latest) = parts

@@ -9,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::journal::Kind;
 use crate::prereg::{Prereg, Root, Snapshot, changes};
-use crate::seal::{Items, SealFile, changed_rows, restore_items};
+use crate::seal::{Items, SealFile, changed_rows, edited_files, restore_items};
 use crate::store::{Stored, digest_file};
 
 pub struct Seal {
@@ -112,13 +112,10 @@ impl Seal {
 
     /// How the files that the seal covers differ today from what was sealed. A file that is not there does not differ.
     pub(super) fn edited_files(&self, prereg: &Prereg) -> Result<Vec<String>> {
-        let mut edits = Vec::new();
-        for (file, sealed) in self.lock.snapshot.tracks.values().flat_map(|drawn| &drawn.files) {
-            if digest_file(&self.root.path().join(file)).is_ok_and(|today| today != *sealed) {
-                edits.push(format!("the content of {file}"));
-            }
-        }
-        edits.extend(prereg.edited_texts.iter().map(|file| format!("the content of {file}")));
+        let tracks = self.lock.snapshot.tracks.values();
+        let covered = tracks.flat_map(|drawn| edited_files(&self.root, drawn));
+        let files = covered.chain(&prereg.edited_texts);
+        let mut edits = files.map(|file| format!("the content of {file}")).collect_vec();
         edits.extend(changed_rows(&self.root, &self.lock)?.into_values());
         Ok(edits.into_iter().unique().collect())
     }

@@ -192,6 +192,7 @@ fn refuse_if_used_up(prereg: &Prereg, uses: &[Uses<'_>]) -> Result<()> {
     };
     let draw_others = match uses.track {
         track if track.items_from.is_some() => "give the track a `suite` of its own",
+        track if track.n.is_none() => "replace the questions with new ones",
         track if track.questions().is_some() && !track.fresh => "draw unused questions with `fresh: true`",
         _ => "draw other items with another `seeds.held_out`",
     };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::diagnostic::Diagnostic;
-use crate::prereg::{Edition, Plan, Root, Track};
+use crate::prereg::{Drawn, Edition, Plan, Root, Track};
 use crate::score::Judging;
 use crate::store::digest_file;
 use crate::store::git::{self, Treatment};
@@ -53,4 +53,15 @@ pub(super) fn covered_files(
         }
     }
     Ok(files)
+}
+
+/// The covered files of a track that have another content today. A file that is not there has not been edited.
+pub fn edited_files<'a>(root: &Root, drawn: &'a Drawn) -> Vec<&'a String> {
+    let mut edited = Vec::new();
+    for (file, sealed) in &drawn.files {
+        if digest_file(&root.path().join(file)).is_ok_and(|today| today != *sealed) {
+            edited.push(file);
+        }
+    }
+    edited
 }

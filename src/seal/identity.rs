@@ -205,6 +205,8 @@ fn joined(mut texts: impl Iterator<Item = String>) -> String {
 }
 
 /// The text in lower case. A space is kept only where it parts two words or numbers, as in `1 23`.
+///
+/// Stored identities depend on this, so it must not change, as the folding in scorers may.
 fn folded(text: &str) -> String {
     let lower = if text.is_ascii() {
         text.to_ascii_lowercase()

@@ -18,6 +18,7 @@ mod short_digest;
 mod source;
 
 pub use cohorts::{DevLimits, FreshDev};
+pub use covered_files::edited_files;
 pub use draw::{Drawing, Written};
 pub use edited_rows::changed_rows;
 pub use fingerprint::{changed_files, check_globs, files_under_test, fingerprint};

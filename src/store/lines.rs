@@ -36,6 +36,7 @@ pub fn read_lines<T: Line>(file: &Path) -> Result<Vec<T>> {
     };
     let mut entries = Vec::new();
     for (number, line) in (1..).zip(bytes.split_inclusive(|byte| *byte == b'\n')) {
+        let line = without_mark(line);
         if line.trim_ascii().is_empty() {
             continue;
         }
@@ -66,7 +67,7 @@ pub fn append_line<T: Line>(path: &Path, entry: &T) -> Result<()> {
         file.read_exact_at(&mut stored, 0)?;
         let last_line = stored.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
         let mut line = Vec::new();
-        if serde_json::from_slice::<IgnoredAny>(&stored[last_line..]).is_ok() {
+        if serde_json::from_slice::<IgnoredAny>(without_mark(&stored[last_line..])).is_ok() {
             // The last line is whole, and an editor has only left off its line end.
             line.push(b'\n');
         } else {
@@ -80,4 +81,9 @@ pub fn append_line<T: Line>(path: &Path, entry: &T) -> Result<()> {
         file.sync_data()
     };
     append().map_err(|error| Error::unwritable(path, &error))
+}
+
+/// An editor on Windows may put a byte-order mark before the first line.
+fn without_mark(line: &[u8]) -> &[u8] {
+    line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)
 }

@@ -22,7 +22,7 @@ pub struct RootFlags {
     /// Sorted by name.
     pub switches: Switches,
     pub sources: BTreeMap<String, FlagSource>,
-    /// An arm that ran with exactly these flags, in a run that still counts.
+    /// An arm that ran with exactly these flags, in a run that still counts. Of several, that of the last seal.
     pub tested_by: Option<TestedBy>,
     #[serde(flatten)]
     pub notices: Notices,
@@ -144,7 +144,7 @@ impl RootFlags {
         let on = self.on();
         let agrees_on = |arm: &Switches, name: &String| arm.get(name) == self.switches.get(name);
         let mut with_all_on = Vec::new();
-        for voice in voices {
+        for voice in voices.iter().sorted_by_key(|voice| voice.sealed_at).rev() {
             let arms = voice.arms.iter();
             let arms = arms.filter(|(_, arm)| on.iter().all(|name| agrees_on(arm, name)));
             with_all_on.extend(arms.map(|(name, arm)| (voice, name, arm)));

@@ -184,3 +184,17 @@ fn items_from_may_score_the_same_items_in_its_own_way() {
     assert_eq!(second, first);
     assert_eq!(summary["tracks"]["qa"]["arms"]["old"]["correct"]["mean"], 1.0);
 }
+
+#[test]
+fn the_items_of_a_first_release_seal_count_one_by_one_against_a_new_seal() {
+    let project = crate::formats::stored_project();
+    // Without its question file or frozen items, only the journal says what the old run asked.
+    project.write("suites/renamed.csv", project.read("suites/doubles.csv"));
+    project.remove("suites/doubles.csv");
+    let copy = project.copy_prereg("U");
+    project
+        .replace(&copy, "doubles.csv", "renamed.csv")
+        .replace(&copy, "n: 8", "n: 5");
+    let refusal = project.bench("run U").exits(2);
+    refusal.says("the 5 held-out items of `qa` were already used by run T/001");
+}

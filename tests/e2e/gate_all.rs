@@ -102,9 +102,10 @@ fn a_new_override_beats_one_from_a_clock_that_is_ahead_and_a_torn_line_is_damage
     let project = Project::new();
     let file = "results/overrides.jsonl";
     let ahead = json!({"format": 1, "at": "2999-01-01T00:00:00Z", "switch": "NEW", "value": true, "reason": "a trial"});
-    project.write(file, ahead.to_string());
+    project.write(file, format!("\u{feff}{ahead}"));
     project.bench("override NEW=off --reason incident").exits(0);
     project.bench("gate T --switch NEW").exits(1);
+    assert_eq!(project.read(file).lines().count(), 2);
     let torn = project.read(file).trim_end_matches(['}', '\n']).to_owned();
     project.write(file, &torn).bench("gate T --switch NEW").exits(5);
     project.bench("override NEW=on --reason again").exits(5);
