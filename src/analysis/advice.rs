@@ -71,12 +71,13 @@ pub(super) fn after_hold(question: Question<'_>, reading: &Reading, level: Level
 
 /// Advice on a bound that was given up at an early look.
 pub(super) fn after_early_hold(question: Question<'_>, reading: &Reading, level: Level) -> Option<Advice> {
-    let failed = Failed::new(question, reading, level)?;
+    Failed::new(question, reading, level)?;
     let planned = count(question.group.planned, "planned item|s");
-    Some(failed.advice(
-        &format!("It had about a 2% chance or less of passing on all {planned}."),
-        None,
-    ))
+    // An early look's interval is far wider than a final one, so what it fails to detect is left unsaid.
+    Some(Advice {
+        text: format!("On the items so far, it had about a 2% chance or less of passing on all {planned}."),
+        items_needed: None,
+    })
 }
 
 impl<'a> Failed<'a> {

@@ -15,6 +15,7 @@ use crate::journal::Run;
 use crate::ledger::Seal;
 use crate::prereg::Plan;
 use crate::report::{self, Block, printable};
+use crate::store::git::{self, Treatment};
 use crate::store::write_file;
 use crate::summary::Summary;
 
@@ -91,6 +92,16 @@ impl Console {
             self.note(&format!("\nReport: {}", from_here(&run.page_file())));
         }
         Ok(exit)
+    }
+
+    /// Warns if `file`, which has just been given a private run's text, is one that git would commit.
+    pub fn warn_if_text_is_exposed(&self, run: &Run, file: &Path) {
+        if run.plan.private && git::treatment(Path::new("."), file) == Treatment::Committed {
+            self.warn(&format!(
+                "{} holds private text, and git would commit it; add it to .gitignore, or move it out of the repository",
+                from_here(file)
+            ));
+        }
     }
 
     /// A private run's summary leaves out what its failures said. Whoever has the private folder is told here.

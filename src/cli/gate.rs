@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::ledger::Overrides;
 use crate::prereg::{Plan, Prereg, Root};
 use crate::report;
-use crate::summary::{Gate, RootFlags, Summary, Survey};
+use crate::summary::{FlagSource, Gate, RootFlags, Summary, Survey};
 use crate::trial::{Switch, Switches};
 
 /// Apply the ship rules, and write the flags
@@ -102,6 +102,11 @@ impl Args {
             console.styled(self.out.as_deref(), &report::blocks(&[report::flags_table(&flags)], ""))?;
         } else {
             self.write_flags(console, &flags.switches)?;
+            for (name, source) in &flags.sources {
+                if let FlagSource::Override { reason } = source {
+                    console.note(&format!("override: {name}={}: {reason}", flags.switches[name]));
+                }
+            }
         }
         for notice in flags.notices.iter() {
             console.warn(&notice.to_string());

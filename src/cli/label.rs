@@ -64,6 +64,7 @@ impl Args {
         }
         if let Some((file, by)) = self.import.zip(self.by) {
             let labels = read_labels(&file, audit.kind, &run.state.audit)?;
+            console.warn_if_text_is_exposed(&run, &file);
             console.note(&format!("Stored {}.", count(labels.len(), "new label|s")));
             if !labels.is_empty() {
                 record_audit(&mut run, &mut seal, AuditEvent::Labelled { by, labels })?;
@@ -136,6 +137,7 @@ fn export(console: &Console, prereg: &Prereg, run: &Run, audit: Audit, file: &Pa
             return Err(mistake.in_file(file).into());
         }
     };
+    console.warn_if_text_is_exposed(run, file);
     let text = format!(
         "{} asks for {}. {advice} Then `bench label {id} --import FILE --by NAME` takes them in. \
          Whoever labels must not see the run's folder, which names the arms.",

@@ -44,6 +44,11 @@ impl Args {
             console.write(self.out.as_deref(), |out| self.format.write(&run, &summary, out))?;
             console.explain(&summary);
         }
+        if let Some(file) = &self.out
+            && self.format.holds_text()
+        {
+            console.warn_if_text_is_exposed(&run, file);
+        }
         // Asking for an old run by name is no claim that it is current.
         Ok(if self.run.is_some() && summary.status == Status::Complete {
             Exit::Done

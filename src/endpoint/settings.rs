@@ -163,6 +163,15 @@ impl Endpoint {
         self.chat().is_some()
     }
 
+    /// Whether it is a program that is started once, and then serves many calls.
+    pub fn keeps_running(&self) -> bool {
+        match &self.kind {
+            Kind::Command(command) => command.worker,
+            Kind::Python(_) => true,
+            Kind::Openai(_) | Kind::Anthropic(_) | Kind::Http(_) => false,
+        }
+    }
+
     /// Whether its replies are text alone, with no tokens, cost or tool calls.
     pub fn gives_text_only(&self) -> bool {
         self.command().is_some_and(|command| command.output() == Output::Text)

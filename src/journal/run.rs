@@ -232,6 +232,11 @@ impl Run {
     pub fn fingerprint(&self) -> Option<&Fingerprint> {
         let last_to_ask = self.state.latest(|one| one.asked);
         let last = last_to_ask.or_else(|| self.state.latest(|one| one.start.mode.asks_seat()))?;
+        // A worker goes on running the code that it started with, so an edit made meanwhile was never tested.
+        let mut arms = self.plan.tracks.iter().flat_map(|track| &track.arms);
+        if arms.any(|arm| self.plan.endpoints[&arm.endpoint].keeps_running()) {
+            return Some(&last.start.fingerprint);
+        }
         Some(last.last_fingerprint())
     }
 

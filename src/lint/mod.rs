@@ -38,6 +38,7 @@ pub fn review(root: &Root, plan: &Plan, drawn: &Items) -> Result<Vec<Notice>> {
     }
     warnings.extend(endpoints::unmeasurable_budget(plan));
     warnings.extend(labels::repeated_questions(root, plan));
+    warnings.extend(labels::unreachable_requirements(root, plan));
     warnings.extend(rules::unguarded(plan));
     warnings.extend(files::paths_as_prompts(plan));
     warnings.extend(files::without_fingerprint(root, plan));

@@ -51,6 +51,16 @@ pub enum HistoryNotice {
     UntestedTogether {
         switches: Vec<String>,
     },
+    /// A later prereg that does not ship gives a switch its own live value, in place of one that had shipped.
+    ShipUndone {
+        switch: String,
+        shipped_by: String,
+        undone_by: String,
+    },
+    /// A track holds nothing out, and the prereg has had dev runs.
+    TunedOnItems {
+        track: String,
+    },
     NoResultYet {
         id: String,
     },
@@ -115,6 +125,8 @@ impl Wording for HistoryNotice {
             Self::HeldOutUsedUp(_)
             | Self::RepeatedComparison { .. }
             | Self::UntestedTogether { .. }
+            | Self::ShipUndone { .. }
+            | Self::TunedOnItems { .. }
             | Self::NoResultYet { .. }
             | Self::PreregRemoved { .. }
             | Self::DecidedWithDeviations { .. }
@@ -177,6 +189,14 @@ impl Wording for HistoryNotice {
             Self::UntestedTogether { switches } => format!(
                 "the flags {} come from different preregs, and no arm has run with all of them on",
                 listed(switches)
+            ),
+            Self::ShipUndone { switch, shipped_by, undone_by } => format!(
+                "`{shipped_by}` shipped `{switch}`, and `{undone_by}` has undone that: it finished later, ships nothing, \
+                 and lists another live value under `switches`; use `bench override` if the shipped value should stay"
+            ),
+            Self::TunedOnItems { track } => format!(
+                "`{track}` holds no items out, so dev runs could ask the items that decide; if you tuned on them, \
+                 the result is too good; next time give the track `n` and `seeds: {{dev: 1, held_out: 2}}`"
             ),
             Self::NoResultYet { id } => format!("`{id}` has no result yet, so it gives only its live values"),
             Self::PreregRemoved { id } => {

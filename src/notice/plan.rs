@@ -61,6 +61,11 @@ pub enum PlanNotice {
         rows: usize,
         questions: usize,
     },
+    TooFewLabels {
+        file: String,
+        rows: usize,
+        requirement: String,
+    },
     UnmeteredBudget {
         endpoint: String,
     },
@@ -128,6 +133,11 @@ impl Wording for PlanNotice {
                 "the {rows} rows of {file} are about only {}, so the intervals of the judge's calibration are too \
                  narrow; keep one row for each question",
                 count(*questions, "question|s")
+            ),
+            Self::TooFewLabels { file, rows, requirement } => format!(
+                "even a judge that agrees with every label would fail `{requirement}` on the {} of {file}, \
+                 so every run would be void; label more rows, or ask for less",
+                count(*rows, "row|s")
             ),
             Self::UnmeteredBudget { endpoint } => format!(
                 "`{endpoint}` reports no tokens or cost, so that budget stops the run at its first reply; \

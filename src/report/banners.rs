@@ -15,7 +15,7 @@ pub fn unfinished(summary: &Summary, plan: Option<&Plan>) -> Banner {
     if plan.is_some() {
         let trials = summary.trials;
         blocks.push(Block::Text(format!(
-            "Of {}, {} have a stored reply and {} are scored.",
+            "So far, of {}: {} with a stored reply, and {} scored.",
             count(trials.planned, "trial|s"),
             count(trials.answered, ""),
             count(trials.scored, "")

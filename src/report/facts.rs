@@ -72,7 +72,7 @@ fn arm(summary: &Summary, plan: &Plan, name: &str) -> Fact {
         description += "the seat as it is";
     }
     if is_live(summary, plan, name) {
-        description += " (live at sealing)";
+        description += " (the live flags)";
     }
     (format!("arm {name}"), description)
 }

@@ -80,7 +80,7 @@ fn size(track: &TrackForecast) -> String {
 fn gain(detectable: Option<f64>) -> String {
     match detectable {
         Some(effect) => format!("a gain of {} or more", points(effect)),
-        None => "no gain, however large".to_owned(),
+        None => "no gain reliably, as the items are too few".to_owned(),
     }
 }
 

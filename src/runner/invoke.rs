@@ -58,7 +58,7 @@ pub fn invoke(run: &mut Run, mut job: Job<'_>, watcher: &mut dyn Watcher) -> Res
     let before = take_fingerprint()?;
     let start = job.start(run, before.clone());
     let replies = match job.keeping {
-        Keeping::Dev { reuse } => Some(ReplyIndex::open(run, job.lanes.iter(), &before, reuse)?),
+        Keeping::Dev { reuse } => Some(ReplyIndex::open(job.root.path(), run, job.lanes.iter(), &before, reuse)?),
         Keeping::Sealed(_) | Keeping::Nothing => None,
     };
     let mut protocol = Protocol::new(job.root.path(), &plan, run, job.mode)?;

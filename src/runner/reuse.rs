@@ -16,7 +16,7 @@ use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::journal::{Address, Fingerprint, Run, read_reply};
 use crate::prereg::{Plan, digest};
-use crate::store::create_ignored_folder;
+use crate::store::{create_ignored_folder, digest_file};
 use crate::trial::{CallId, Reply};
 
 const FOLDER: &str = "dev-replies";
@@ -40,6 +40,7 @@ pub struct ReplyIndex {
 
 impl ReplyIndex {
     pub fn open<'a>(
+        root: &Path,
         run: &Run,
         lanes: impl Iterator<Item = &'a Lane>,
         fingerprint: &Fingerprint,
@@ -53,7 +54,7 @@ impl ReplyIndex {
             folder,
             database,
             run: run.name().to_owned(),
-            sources: lanes.map(|lane| source(&run.plan, lane, fingerprint)).collect(),
+            sources: lanes.map(|lane| source(root, &run.plan, lane, fingerprint)).collect(),
             reuses,
         })
     }
@@ -125,7 +126,7 @@ impl ReplyIndex {
 }
 
 /// A model is known by its settings and its address. The user's own application is known only by a fingerprint.
-fn source(plan: &Plan, lane: &Lane, fingerprint: &Fingerprint) -> Option<String> {
+fn source(root: &Path, plan: &Plan, lane: &Lane, fingerprint: &Fingerprint) -> Option<String> {
     let is_model = lane.endpoint.is_model_api();
     if !lane.is_metered || (!is_model && fingerprint.is_empty()) {
         return None;
@@ -140,7 +141,10 @@ fn source(plan: &Plan, lane: &Lane, fingerprint: &Fingerprint) -> Option<String>
         .map(|(name, value)| format!("{}={}", name.display(), value.display()))
         .collect();
     variables.sort();
-    let files = (!is_model).then_some(fingerprint);
+    // The fingerprint may have left out the very file that the endpoint runs.
+    let named_files = lane.endpoint.named_files().into_iter();
+    let named_files: Vec<_> = named_files.map(|file| digest_file(&root.join(file)).ok()).collect();
+    let files = (!is_model).then_some((fingerprint, named_files));
     Some(digest(&json!([
         settings,
         variables,

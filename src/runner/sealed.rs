@@ -9,9 +9,10 @@ use crate::error::{Error, Result};
 use crate::journal::{Kind, Mode, Run, SealContext, Shard, Status, StoredPlan};
 use crate::ledger::{self, Draft, History, Seal, Standing, WriteLock};
 use crate::lint;
-use crate::notice::{Notice, Severity};
+use crate::notice::{HistoryNotice, Notice, Severity};
 use crate::prereg::Prereg;
 use crate::seal::{self, Items};
+use crate::suite::Cohort;
 use crate::words::list;
 
 #[derive(Clone, Copy)]
@@ -182,7 +183,18 @@ fn terms(seal: &Seal, run: &Run, items: &Items) -> Result<SealContext> {
     let mut notices: Vec<Notice> = terms.with_severity(Severity::Deviation).cloned().collect();
     notices.extend(lint::review(&seal.root, &run.plan, items)?);
     notices.extend(seal.earlier_tries(run, items)?);
+    notices.extend(tuned_on_items(seal, run).into_iter().map(Notice::from));
     Ok(SealContext { notices, ..terms })
+}
+
+/// The tracks whose items the prereg's dev runs were free to ask.
+fn tuned_on_items(seal: &Seal, run: &Run) -> Vec<HistoryNotice> {
+    if run.plan.rules.is_empty() || ledger::dev_runs(&seal.root, &run.plan.id).is_empty() {
+        return Vec::new();
+    }
+    let open = run.plan.tracks.iter().filter(|track| matches!(track.cohort(true), Cohort::Open { .. }));
+    let notices = open.map(|track| HistoryNotice::TunedOnItems { track: track.name.clone() });
+    notices.collect()
 }
 
 fn warn_of_changed_files(seal: &Seal, run: &Run, watcher: &mut dyn Watcher) -> Result<()> {

@@ -110,7 +110,7 @@ fn ways_out_of_staleness(run: &Run, seal: &Seal, terms: &SealContext) -> String 
         None => format!("{keep} Otherwise `bench run {id}` tests the files as they are now."),
         Some(track) => format!(
             "{keep} The held-out items of `{}` are used up, so to test the files as they are now, amend the plan \
-             with another seed or a higher `max_uses`, which gives up run {}. Then run `bench run {id}`.",
+             with `fresh: true` or a higher `max_uses`, which gives up run {}. Then run `bench run {id}`.",
             track.name,
             run.name()
         ),

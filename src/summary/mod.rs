@@ -25,7 +25,7 @@ pub use gate::Gate;
 pub use judges::{AuditProgress, calibration};
 pub use looks::LooksSummary;
 pub use overview::{Flags, Overview};
-pub use root_flags::RootFlags;
+pub use root_flags::{FlagSource, RootFlags};
 pub use survey::Survey;
 pub use unfinished::{Counts, VoidGroup};
 pub use verify::verify;

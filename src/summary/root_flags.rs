@@ -95,6 +95,7 @@ impl RootFlags {
     }
 
     fn resolve(voices: &[Voice], overrides: &Overrides) -> Self {
+        let mut flags = Self::default();
         // Each step writes over the one before it.
         let mut resolved: BTreeMap<&String, (&Switch, FlagSource)> = BTreeMap::new();
         for voice in voices.iter().sorted_by_key(|voice| voice.sealed_at) {
@@ -106,21 +107,35 @@ impl RootFlags {
         let decided = voices
             .iter()
             .filter_map(|voice| Some((voice, voice.decision.as_ref()?)));
+        let mut undone = BTreeMap::new();
         for (voice, decision) in decided.sorted_by_key(|(_, decision)| decision.completed) {
             for (name, value) in decision.switches.iter().filter(|(name, _)| voice.varies(name)) {
                 let source = FlagSource::Decision {
                     prereg: voice.id.clone(),
                     rule: decision.rule.clone(),
                 };
-                resolved.insert(name, (value, source));
+                let earlier = resolved.insert(name, (value, source));
+                if decision.rule.is_some() {
+                    undone.remove(name);
+                } else if let Some((shipped, FlagSource::Decision { prereg, rule: Some(_) })) = earlier
+                    && shipped != value
+                {
+                    let notice = HistoryNotice::ShipUndone {
+                        switch: name.clone(),
+                        shipped_by: prereg,
+                        undone_by: voice.id.clone(),
+                    };
+                    undone.insert(name, notice);
+                }
             }
         }
         for (name, set) in &overrides.0 {
+            undone.remove(name);
             let reason = set.reason.clone();
             resolved.insert(name, (&set.value, FlagSource::Override { reason }));
         }
 
-        let mut flags = Self::default();
+        flags.notices.extend(undone.into_values());
         for (name, (value, source)) in resolved {
             flags.switches.insert(name.clone(), value.clone());
             flags.sources.insert(name.clone(), source);
@@ -220,7 +235,7 @@ fn refuse_lapsed(sealed: &[(&Plan, &Sealed)]) -> Result<()> {
         } else {
             problems.push(format!("run {run} of `{id}` is stale: {} changed", list(stale, ", ")));
             fix.get_or_insert(format!(
-                "keep its decision with `bench close {id} --reason TEXT`, or test today's files with `bench run {id}`"
+                "keep its decision with `bench close {id} --reason TEXT`, or see how to test today's files: `bench gate {id}`"
             ));
         }
     }

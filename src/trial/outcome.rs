@@ -61,7 +61,7 @@ impl Void {
 impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Connection => "could not be reached",
+            Self::Connection => "had a connection failure",
             Self::Timeout => "timed out",
             Self::Money => "is out of credit or at a spend limit",
             Self::Service => "answered with an error",

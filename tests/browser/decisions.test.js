@@ -62,7 +62,7 @@ test("an incomplete run says how to go on, and shows no score", async (t) => {
   await project.run(4);
   const page = await openReport(t, await project.report(4));
 
-  assert.match((await banners(page))[0], /^INCOMPLETE No result.*Of 200 trials, 40 have a stored reply.*bench run T/);
+  assert.match((await banners(page))[0], /^INCOMPLETE No result.*of 200 trials: 40 with a stored reply.*bench run T/);
   assert.deepEqual(Object.keys(await outcomeCounts(page)), ["all"]);
   await assertShowsNoScore(page);
 });

@@ -298,3 +298,22 @@ fn a_swapped_control_is_named_in_an_amendment_that_changes_something_else_too() 
         .amend("budget")
         .says("the order of `arms`");
 }
+
+#[test]
+fn a_function_that_is_edited_during_its_run_is_stale_because_its_workers_never_saw_the_edit() {
+    let project = Project::new();
+    let edits_itself = "def answer(request):\n    open('app.py', 'a').write('# edited\\n')\n    return '2'\n";
+    project.questions(1).write("app.py", edits_itself);
+    project.set("seat", "{kind: python, function: 'app.py:answer'}").set("fingerprint", "[app.py]");
+    assert_eq!(project.run(4)["stale"][0], "app.py");
+    project.bench("gate T").exits(4);
+}
+
+#[test]
+fn a_run_on_items_that_dev_runs_could_ask_is_warned_of() {
+    for (project, is_warned_of) in [(Project::new(), true), (Project::held_out(), false)] {
+        project.bench("run T --dev").exits(0);
+        let kinds = crate::support::notice_kinds(&project.run(0));
+        assert_eq!(kinds.contains(&"tuned_on_items".to_owned()), is_warned_of);
+    }
+}

@@ -113,3 +113,12 @@ fn a_clone_finds_the_same_utilities_in_a_private_exposure_run() {
         utilities
     );
 }
+
+#[test]
+fn a_report_with_text_is_warned_of_unless_git_ignores_it() {
+    let project = private();
+    project.run(0);
+    let write_to = |file: &str| project.bench(&format!("report T --format csv --out {file}")).exits(0);
+    write_to("all.csv").says("git would commit it");
+    assert!(write_to("suites/all.csv").stderr.is_empty());
+}

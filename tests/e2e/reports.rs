@@ -230,13 +230,13 @@ fn the_lead_names_the_models_when_they_are_what_differs() {
 fn only_an_arm_that_is_the_live_system_is_called_live() {
     let by_switch = Project::new().bench("run T").exits(0);
     by_switch
-        .says("arm old NEW=off (live at sealing)")
+        .says("arm old NEW=off (the live flags)")
         .never_says("NEW=on (live");
 
     // Both arms have the live switches here, and the plan does not say which prompt is the live one.
     let by_prompt = Project::new();
     by_prompt.edit("new: {switches: {NEW: on}}", "new: {system: Be brief.}");
-    by_prompt.bench("run T").exits(0).never_says("live at sealing");
+    by_prompt.bench("run T").exits(0).never_says("the live flags");
     report(&by_prompt, "markdown", 0).says("```diff + Be brief. ```");
 }
 

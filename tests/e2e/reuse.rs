@@ -88,3 +88,19 @@ fn a_conversation_is_reused_whole_or_not_at_all() {
     project.write("suites/chats.jsonl", chat("Double one"));
     assert_eq!(seat_calls(&project), 4);
 }
+
+#[test]
+fn a_verdict_is_reused_for_both_arms_when_they_give_the_same_reply() {
+    let project = fingerprinted(Project::judged());
+    project.server.answer(|call| call.is_seat().then(|| text("`2`")));
+    reuse(&project);
+    assert_eq!(reuse(&project).0["cost"]["reused"], 48);
+}
+
+#[test]
+fn a_program_is_asked_again_after_an_edit_that_the_fingerprint_misses() {
+    let project = fingerprinted(Project::new());
+    project.questions(2).set("seat", "{kind: command, run: [sh, seat.sh]}");
+    let calls_with = |script: &str| reuse(project.write("seat.sh", script)).0["cost"]["calls"].take();
+    assert_eq!([calls_with("echo 2"), calls_with("echo 2"), calls_with("echo 4")], [4, 0, 4]);
+}

@@ -137,7 +137,8 @@ impl Dispatcher<'_> {
         };
         let at = self.journal.append_with_text(Record::Replied(replied), &text)?;
         // A redacted reply could score differently the next time, so it is not offered.
-        if is_last_turn && text.reply.as_ref().is_some_and(|reply| !reply.redacted) {
+        let is_whole = text.reply.as_ref().is_some_and(|reply| !reply.redacted);
+        if is_last_turn && is_whole && source != Source::EarlierRun {
             self.offer_for_reuse(call, at)?;
         }
         match call.id.round() {

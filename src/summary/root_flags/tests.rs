@@ -79,3 +79,18 @@ fn flags_that_shipped_apart_are_untested_until_one_arm_has_both() {
     assert!(!warns(&on_top));
     assert_eq!(json!(on_top.tested_by), json!({"prereg": "second", "arm": "new"}));
 }
+
+#[test]
+fn a_later_hold_that_undoes_a_shipped_flag_is_warned_of() {
+    for (live, other_arm, is_undone) in [("a", "A", true), ("A", "a", false)] {
+        let mut held = shipped("late", 9, live, other_arm);
+        held.decision = Some(Decision {
+            completed: at(9),
+            rule: None,
+            switches: switches(live),
+        });
+        let flags = resolve(&[shipped("early", 5, "a", "A"), held]);
+        assert_eq!(flags.switches, switches(live));
+        assert_eq!(flags.notices.iter().any(|notice| notice.kind() == "ship_undone"), is_undone);
+    }
+}
