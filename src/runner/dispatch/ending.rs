@@ -189,7 +189,7 @@ impl Dispatcher<'_> {
             && self.setup.plan.design.adaptive_limit().is_none()
             && !self.voids.tried_again.contains(&id);
         if may_try_again {
-            self.voids.to_try_again.push(call);
+            self.voids.to_try_again.push(*call);
             return Ok(());
         }
         self.finish(id)

@@ -85,7 +85,7 @@ struct OpenRound {
 struct Voids {
     trials: HashSet<Trial>,
     /// The calls that failed in a way that may pass. Each gets one more attempt when all else is done.
-    to_try_again: Vec<Box<Call>>,
+    to_try_again: Vec<Call>,
     tried_again: HashSet<CallId>,
 }
 

@@ -150,7 +150,7 @@ impl Dispatcher<'_> {
         for call in calls {
             self.voids.tried_again.insert(call.id);
             let item = call.item();
-            self.setup.lanes[call.lane].queue.push_last_try(call, item);
+            self.setup.lanes[call.lane].queue.push_last_try(Box::new(call), item);
         }
         were_any
     }
