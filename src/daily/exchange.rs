@@ -11,7 +11,7 @@ use crate::analysis::{Unit, best_value};
 use crate::error::Result;
 use crate::journal::{AnswerState, Trial};
 use crate::prereg::Measure;
-use crate::protocol::Transcript;
+use crate::protocol::{Reason, Transcript};
 use crate::trial::{Fields, Item, Reply, Request};
 
 #[derive(Serialize)]
@@ -107,14 +107,15 @@ impl Selection<'_> {
             void: said.void.map(|(endpoint, void)| format!("`{endpoint}` {void}")),
         };
         if !self.hides_results {
-            // The title of a comparison goes on after its metric's name and a comma.
-            let is_wanted = |title: &String| match &self.filter.metric {
-                Some(named) => title.split(',').next() == Some(named),
-                None => true,
-            };
-            exchange
-                .reasons
-                .extend(said.reasons.into_iter().filter(|(metric, _)| is_wanted(metric)));
+            for Reason { metric, against, text } in said.reasons {
+                if self.filter.metric.as_ref().is_none_or(|named| *named == metric) {
+                    let title = match against {
+                        Some(other) => format!("{metric}, with this reply as A and {other} as B"),
+                        None => metric,
+                    };
+                    exchange.reasons.insert(title, text);
+                }
+            }
             exchange.scores = self.marks(trial);
             exchange.note = said.note;
         }

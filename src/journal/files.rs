@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::chain::{self, Reader};
+use super::file_name::JournalName;
 use super::line::{Format, Kept, Line};
 use super::private::{self, TextFile, text_file_of};
 use super::record::{Record, Text};
@@ -55,13 +56,6 @@ struct OpenJournal {
     text_file: Option<TextFile>,
 }
 
-/// The number that a journal's name begins with. Journals are replayed in the order of these numbers.
-pub(super) fn file_number(path: &Path) -> u64 {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let digits = name.split(['-', '.']).next().unwrap_or_default();
-    digits.parse::<u32>().unwrap_or_default().into()
-}
-
 impl Files {
     /// Gives the file's place among the run's files.
     pub fn add(&mut self, path: PathBuf, format: Format) -> u32 {
@@ -78,7 +72,7 @@ impl Files {
     }
 
     pub fn last_number(&self) -> u64 {
-        let numbers = self.all.iter().map(|journal| file_number(&journal.path));
+        let numbers = self.all.iter().map(|journal| JournalName::of(&journal.path).number);
         numbers.max().unwrap_or_default()
     }
 

@@ -1,5 +1,6 @@
 //! Reads back what a replay does not keep. Only what holds text needs a private run's folder.
 
+use super::file_name::JournalName;
 use super::files::{Address, Offset};
 use super::line::Format;
 use super::record::{Failed, Record, StoredItem, Text};
@@ -18,11 +19,7 @@ impl RunState {
     /// The same for the text that one shard goes on from. It has no use for the other shards' text.
     pub fn require_text_of(&self, shard: Option<Shard>) -> Result<()> {
         let Some(shard) = shard else { return self.require_text() };
-        let own_mark = format!("-{}-", shard.in_file_name());
-        self.files.require_text(|journal| {
-            let name = journal.file_name().unwrap_or_default().to_string_lossy();
-            name.contains(&own_mark) || !name.contains("-shard-")
-        })
+        self.files.require_text(|journal| JournalName::of(journal).shard.is_none_or(|theirs| theirs == shard))
     }
 
     /// Checks whatever private text is on this machine against the journals' digests.

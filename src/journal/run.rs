@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::chain::{Extent, Reader};
-use super::files::{Offset, file_number};
+use super::file_name::JournalName;
+use super::files::Offset;
 use super::line::Kept;
 use super::names::TrialName;
 use super::private;
@@ -106,7 +107,7 @@ impl Run {
             extents: Vec::new(),
         };
         let plan_hash = run.stored.snapshot.plan_hash();
-        journals.sort_by_key(|path| (file_number(path), path.file_name().map(ToOwned::to_owned)));
+        journals.sort_by_key(|path| (JournalName::of(path).number, path.file_name().map(ToOwned::to_owned)));
         for path in journals {
             let of_this_file = listed.iter().filter(|extent| path.ends_with(&extent.file));
             let furthest = of_this_file.max_by_key(|extent| extent.records);

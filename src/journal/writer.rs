@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::chain::{Chain, Extent};
+use super::file_name::JournalName;
 use super::files::Offset;
 use super::line::{self, Format, Kept};
 use super::private::{Key, Reference, text_file_of};
@@ -167,14 +168,12 @@ impl<'a> Writer<'a> {
 }
 
 impl Part {
-    /// Names sort in the order of writing, so that a verdict is replayed after its answer.
     fn create(run: &mut Run, start: &Start) -> Result<Self> {
-        let number = run.state.files.last_number() + 1;
-        let name = match start.shard {
-            Some(shard) => format!("{number:04}-{}-{}.jsonl", shard.in_file_name(), start.invocation),
-            None => format!("{number:04}-{}.jsonl", start.invocation),
+        let name = JournalName {
+            number: run.state.files.last_number() + 1,
+            shard: start.shard,
         };
-        let path = Run::journal_folder(&run.folder).join(name);
+        let path = Run::journal_folder(&run.folder).join(name.written_by(&start.invocation));
         let private = if run.plan.private {
             run.create_text_folder()?;
             Some(PrivatePart::create(&text_file_of(&path))?)

@@ -10,7 +10,7 @@ use super::run_list::{Entry, RunList};
 use super::sealed::Seal;
 use super::write_lock::WriteLock;
 use crate::error::{Error, Result};
-use crate::journal::{Kind, Run, StoredPlan, text_file_of};
+use crate::journal::{JournalName, Kind, Run, StoredPlan, text_file_of};
 use crate::store::{copy_file, create_ignored_folder, remove_file};
 
 /// The journals of one branch's run, by their file names, in the order of writing.
@@ -25,7 +25,7 @@ pub fn separate_branches(seal: &mut Seal, _: &WriteLock) -> Result<Vec<Run>> {
         if seal.open_run(&name).is_ok() {
             continue;
         }
-        let branches = seal.run_list.branches_of(&name);
+        let branches = seal.branches_of(&name);
         let Some((first, others)) = branches.split_first() else {
             continue;
         };
@@ -101,7 +101,34 @@ fn copy_journal(source: &Path, target: &Path) -> Result<()> {
     Ok(())
 }
 
+impl Seal {
+    /// The runs in one folder, starting with the one that keeps its name: the closed one, or else the first to begin.
+    fn branches_of(&self, name: &str) -> Vec<Lineage> {
+        let mut branches = self.run_list.branches_of(name);
+        let Some(closed) = self.closed_journals_among_others(name) else {
+            return branches;
+        };
+        if branches.is_empty() {
+            branches.push(self.run_list.journals_of(name));
+        }
+        branches.retain(|branch| !branch.iter().all(|journal| closed.contains(journal)));
+        branches.insert(0, closed.clone());
+        branches
+    }
+
+    /// The journals that the run was closed with, if another branch has added more since.
+    pub(super) fn closed_journals_among_others(&self, name: &str) -> Option<&Lineage> {
+        let closing = self.lock.closed.as_ref().filter(|closing| closing.run == name)?;
+        let has_others = self.run_list.journals_of(name).iter().any(|journal| !closing.journals.contains(journal));
+        has_others.then_some(&closing.journals)
+    }
+}
+
 impl RunList {
+    fn journals_of(&self, name: &str) -> Lineage {
+        self.extents(name).into_iter().map(|extent| extent.file).unique().collect()
+    }
+
     /// If a run's folder holds several runs that are each sound, their journals, starting with the first to begin.
     pub(super) fn branches_of(&self, name: &str) -> Vec<Lineage> {
         let listed = self.extents(name);
@@ -146,26 +173,19 @@ fn lineages<'a>(journals: impl Iterator<Item = &'a str>) -> Vec<Lineage> {
     let mut finished = Vec::new();
     let mut current = Lineage::new();
     for journal in journals {
-        let (number, shard) = number_and_shard(journal);
+        let JournalName { number, shard } = JournalName::of(journal);
         let competes = |earlier: &String| {
-            let (their_number, their_shard) = number_and_shard(earlier);
-            their_number >= number && (shard.is_none() || their_shard.is_none() || shard == their_shard)
+            let theirs = JournalName::of(earlier);
+            theirs.number >= number && (shard.is_none() || theirs.shard.is_none() || shard == theirs.shard)
         };
         if current.iter().any(competes) {
             finished.push(current.clone());
-            current.retain(|earlier| number_and_shard(earlier).0 < number);
+            current.retain(|earlier| JournalName::of(earlier).number < number);
         }
         current.push(journal.to_owned());
     }
     finished.push(current);
     finished
-}
-
-/// Reads `0002-INVOCATION.jsonl` or `0002-shard-1-of-4-INVOCATION.jsonl`.
-fn number_and_shard(journal: &str) -> (u64, Option<&str>) {
-    let (number, rest) = journal.split_once('-').unwrap_or_default();
-    let shard = rest.rsplit_once('-').map(|(shard, _invocation)| shard);
-    (number.parse().unwrap_or_default(), shard)
 }
 
 #[cfg(test)]

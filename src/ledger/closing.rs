@@ -36,6 +36,7 @@ pub fn close(prereg: &Prereg, _: &WriteLock, reason: &str) -> Result<Closing> {
         run: run.name().to_owned(),
         reason: reason.to_owned(),
         changed,
+        journals: run.extents.iter().map(|extent| extent.file.clone()).collect(),
     };
     Seal::write(&prereg.root, seal.lock.with_closing(closing.clone()), seal.run_list)?;
     Ok(closing)

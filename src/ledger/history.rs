@@ -2,7 +2,7 @@
 
 use super::run_list::Entry;
 use super::sealed::Seal;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::journal::{Kind, Run, Status, StoredPlan};
 use crate::seal::{Closing, changed_files, fingerprint};
 use crate::store::now;
@@ -47,6 +47,12 @@ impl Seal {
     }
 
     pub fn open_run(&self, name: &str) -> Result<Run> {
+        if self.closed_journals_among_others(name).is_some() {
+            let id = &self.lock.id;
+            let problem = format!("run {name} of `{id}` is closed, and a git merge has brought more work into its folder");
+            let fix = format!("`bench merge {id}` keeps the closed run as it was, and makes the rest a replication");
+            return Err(Error::unfinished(problem, fix));
+        }
         let opened = self.run_list.open_run(name);
         opened.map_err(|damage| self.run_list.explain_branches(name, damage))
     }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::run_list::{Entry, RunList};
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
-use crate::journal::Kind;
+use crate::journal::{Kind, Run};
 use crate::prereg::{Prereg, Root, Snapshot, changes};
 use crate::seal::{Items, SealFile, changed_rows, edited_files, restore_items};
 use crate::store::{Stored, digest_file};
@@ -118,6 +118,19 @@ impl Seal {
         let mut edits = files.map(|file| format!("the content of {file}")).collect_vec();
         edits.extend(changed_rows(&self.root, &self.lock)?.into_values());
         Ok(edits.into_iter().unique().collect())
+    }
+
+    /// Refuses to go on with `run` if a scoring program, or another file that was sealed for it, has been edited.
+    pub fn check_files_of(&self, run: &Run) -> Result<()> {
+        let tracks = run.stored.snapshot.tracks.values();
+        let edited = tracks.flat_map(|drawn| edited_files(&self.root, drawn)).unique().join(", ");
+        // The first edition sealed no file that judging reads.
+        if edited.is_empty() || run.stored.snapshot.is_first_release() {
+            return Ok(());
+        }
+        let problem = format!("changed since run {} was sealed: {edited}", run.name());
+        let fix = "undo the edit, so that every reply is scored in the same way";
+        Err(Error::Broken(Diagnostic::new(problem, fix)))
     }
 
     pub(super) fn broken_by(&self, prereg: &Prereg, edits: &[String]) -> Error {

@@ -1,13 +1,17 @@
-//! A note of each confirmatory run's start, inside the git directory.
+//! A note of each journal that a confirmatory run begins, inside the git directory.
 //!
-//! `git stash` and `git clean` can remove a run together with its lines in the run list. They leave these notes alone.
+//! `git stash` and `git clean` can remove a run, or the part of it since the last commit, together with its lines in the
+//! run list. They leave these notes alone.
+
+use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::run_list::HeldOut;
+use super::run_list::{Entry, RunList};
 use super::sealed::Seal;
-use crate::journal::{Kind, Run, Shard};
+use crate::error::Result;
+use crate::journal::{Extent, JournalName, Kind, Run, Shard};
 use crate::notice::{HistoryNotice, Notice};
 use crate::store::{Line, Stored, append_line, git, now, read_lines};
 
@@ -16,11 +20,11 @@ struct StartNote {
     format: u64,
     at: Timestamp,
     run: String,
-    shard: Option<Shard>,
-    /// The hash of its plan.
-    experiment: String,
-    /// The hash of each held-out track's items.
-    held_out: Vec<String>,
+    /// The name of the journal's file.
+    journal: String,
+    /// The hashes of the plan, of each track's items, and of each held-out track's suite and seed. Two runs that share
+    /// any of them are tries at the same thing, even if the plan was edited in between.
+    subjects: Vec<String>,
 }
 
 impl Line for StartNote {
@@ -28,110 +32,107 @@ impl Line for StartNote {
     const SKIPS_TORN_LINE: bool = true;
 }
 
-impl StartNote {
-    /// Whether this run can have begun only because the `earlier` one was gone. Worktrees share the notes, and each
-    /// may begin another shard of one run.
-    fn replaces(&self, earlier: &Self) -> bool {
-        let are_siblings = match (self.shard, earlier.shard) {
-            (Some(own), Some(other)) => own != other && own.count() == other.count(),
-            _ => false,
-        };
-        self.run == earlier.run && !are_siblings
-    }
-
-    /// A plan that was thrown away with its seal, and then edited, still has the same held-out items.
-    fn tries_the_same_as(&self, other: &Self) -> bool {
-        self.experiment == other.experiment || self.held_out.iter().any(|items| other.held_out.contains(items))
-    }
+/// Puts the journals that one invocation writes on the seal's run list, and notes them in the git directory.
+pub struct JournalRegister<'a> {
+    run_list: &'a mut RunList,
+    run: String,
+    subjects: Vec<String>,
+    /// `None` outside a git repository, and for a run that decides nothing.
+    notes_file: Option<PathBuf>,
 }
 
 impl Seal {
-    /// Notes the start of a run that was just created. Gives a deviation for each earlier try that is no longer here.
-    pub fn note_start(&self, run: &Run, shard: Option<Shard>) -> Vec<Notice> {
-        if run.stored.kind != Kind::Confirmatory {
-            return Vec::new();
+    pub fn register_for(&mut self, run: &Run) -> JournalRegister<'_> {
+        let notes_file = match run.stored.kind {
+            Kind::Confirmatory => git::own_folder(self.root.path()),
+            Kind::Replication | Kind::Exploratory => None,
+        };
+        let mut subjects = vec![run.stored.snapshot.plan_hash()];
+        for drawn in run.stored.snapshot.tracks.values().filter(|drawn| drawn.n > 0) {
+            subjects.push(drawn.items.clone());
+            subjects.extend(drawn.held_out_set.clone());
         }
-        let Some(folder) = git::own_folder(self.root.path()) else {
-            return Vec::new();
-        };
-        let file = folder.join(format!("{}.starts.jsonl", self.lock.id));
-        let held_out = HeldOut::all_in(&run.stored.snapshot).into_iter();
-        let own = StartNote {
-            format: Stored::StartNote.latest_format(),
-            at: now(),
+        JournalRegister {
+            notes_file: notes_file.map(|folder| folder.join(format!("{}.starts.jsonl", self.lock.id))),
+            run_list: &mut self.run_list,
             run: run.name().to_owned(),
-            shard,
-            experiment: run.stored.snapshot.plan_hash(),
-            held_out: held_out.map(|held_out| held_out.items).collect(),
-        };
-        // A git directory that cannot be read or written, as in some containers, must not stop a run.
-        let earlier: Vec<StartNote> = read_lines(&file).unwrap_or_default();
-        append_line(&file, &own).ok();
-        let notice = |note: &StartNote| HistoryNotice::RunMissing {
-            run: note.run.clone(),
-            at: note.at,
-        };
-        let missing = missing(&earlier, &own, &self.all_runs());
-        missing.into_iter().map(|note| notice(note).into()).collect()
+            subjects,
+        }
     }
 }
 
-/// The earlier tries at the same thing as `own` that are not among `runs`, or whose name a later run has taken.
-fn missing<'a>(earlier: &'a [StartNote], own: &StartNote, runs: &[String]) -> Vec<&'a StartNote> {
-    let mut missing = Vec::new();
-    for (place, note) in earlier.iter().enumerate() {
-        let mut later = earlier[place + 1..].iter().chain([own]);
-        let is_gone = !runs.contains(&note.run) || later.any(|later| later.replaces(note));
-        if is_gone && own.tries_the_same_as(note) {
-            missing.push(note);
-        }
+impl JournalRegister<'_> {
+    /// A deviation for each earlier try at the same thing that is no longer here. `shard` is this invocation's.
+    pub fn missing_tries(&self, shard: Option<Shard>) -> Vec<Notice> {
+        let Some(file) = &self.notes_file else { return Vec::new() };
+        // A git directory that cannot be read or written, as in some containers, must not stop a run.
+        let notes: Vec<StartNote> = read_lines(file).unwrap_or_default();
+        let is_listed = |note: &StartNote| {
+            let mut entries = self.run_list.entries.iter();
+            entries.any(|entry| matches!(entry, Entry::Journal { extent, .. } if extent.file == note.journal))
+        };
+        let mut missing: Vec<StartNote> = notes.into_iter().filter(|note| !is_listed(note)).collect();
+        missing.retain(|note| note.subjects.iter().any(|subject| self.subjects.contains(subject)));
+        missing.retain(|note| !(note.run == self.run && are_siblings(JournalName::of(&note.journal).shard, shard)));
+        let notices = first_of_each_try(&missing).map(|note| HistoryNotice::RunMissing {
+            run: note.run.clone(),
+            at: note.at,
+        });
+        notices.map(Notice::from).collect()
     }
-    missing
+
+    /// Takes a journal's extent, when the file is opened and when it is closed.
+    pub fn list(&mut self, extent: Extent) -> Result<()> {
+        let note = StartNote {
+            format: Stored::StartNote.latest_format(),
+            at: now(),
+            run: self.run.clone(),
+            journal: extent.file.clone(),
+            subjects: self.subjects.clone(),
+        };
+        let has_just_begun = extent.records == 1;
+        let run = self.run.clone();
+        self.run_list.add(Entry::Journal { run, extent })?;
+        if has_just_begun && let Some(file) = &self.notes_file {
+            append_line(file, &note).ok();
+        }
+        Ok(())
+    }
+}
+
+/// Worktrees share the notes, and each may run another shard of one run.
+fn are_siblings(one: Option<Shard>, other: Option<Shard>) -> bool {
+    one.zip(other).is_some_and(|(one, other)| one != other && one.count() == other.count())
+}
+
+/// A run that was resumed has several journals, with rising numbers, and is still one try.
+fn first_of_each_try(notes: &[StartNote]) -> impl Iterator<Item = &StartNote> {
+    let number = |note: &StartNote| JournalName::of(&note.journal).number;
+    let tries = notes.chunk_by(move |earlier, later| earlier.run == later.run && number(earlier) < number(later));
+    tries.map(|journals| &journals[0])
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn note(run: &str, shard: &str, experiment: &str) -> StartNote {
-        StartNote {
+    #[test]
+    fn a_journal_whose_number_does_not_rise_begins_another_try() {
+        let notes = ["0001-a", "0002-b", "0001-c", "0001-d", "0002-e"].map(|journal| StartNote {
             format: 1,
             at: Timestamp::UNIX_EPOCH,
-            run: run.to_owned(),
-            shard: shard.parse().ok(),
-            experiment: experiment.to_owned(),
-            held_out: Vec::new(),
-        }
-    }
-
-    fn count_missing(earlier: &[StartNote], own: &StartNote) -> usize {
-        missing(earlier, own, &["001".to_owned(), "002".to_owned()]).len()
+            run: "001".to_owned(),
+            journal: journal.to_owned(),
+            subjects: Vec::new(),
+        });
+        let firsts: Vec<&str> = first_of_each_try(&notes).map(|note| note.journal.as_str()).collect();
+        assert_eq!(firsts, ["0001-a", "0001-c", "0001-d"]);
     }
 
     #[test]
-    fn a_run_is_missing_once_another_has_taken_its_name() {
-        let first = || note("001", "", "plan");
-        assert_eq!(count_missing(&[first()], &note("002", "", "plan")), 0);
-        assert_eq!(count_missing(&[first(), first()], &first()), 2);
-        assert_eq!(count_missing(&[first(), first()], &note("002", "", "plan")), 1);
-    }
-
-    #[test]
-    fn another_shard_of_the_same_run_is_no_second_try_but_the_same_shard_is() {
-        let earlier = [note("001", "1/2", "plan")];
-        assert_eq!(count_missing(&earlier, &note("001", "2/2", "plan")), 0);
-        assert_eq!(count_missing(&earlier, &note("001", "1/2", "plan")), 1);
-        assert_eq!(count_missing(&earlier, &note("001", "2/3", "plan")), 1);
-    }
-
-    #[test]
-    fn another_plan_is_a_second_try_only_on_the_same_held_out_items() {
-        let holding_out = |experiment: &str, items: &str| StartNote {
-            held_out: vec![items.to_owned()],
-            ..note("001", "", experiment)
-        };
-        let earlier = [holding_out("strict", "a")];
-        assert_eq!(count_missing(&earlier, &holding_out("loose", "b")), 0);
-        assert_eq!(count_missing(&earlier, &holding_out("loose", "a")), 1);
+    fn only_another_shard_of_as_many_is_a_sibling() {
+        let first = "1/2".parse().ok();
+        let others = ["2/2", "1/2", "2/3", "none"].map(|other| are_siblings(first, other.parse().ok()));
+        assert_eq!(others, [true, false, false, false]);
     }
 }

@@ -172,8 +172,8 @@ impl Wording for HistoryNotice {
                 runs.last().map_or("", String::as_str)
             ),
             Self::RunMissing { run, at } => format!(
-                "an earlier run {run} began on {} and is missing: it was stashed, deleted or left on another branch, \
-                 so this run is a second try",
+                "work on run {run} that began on {} is missing: it was stashed, deleted or left on another branch, \
+                 so this is a second try",
                 day(at)
             ),
             Self::RepeatedComparison { track, runs } => format!(

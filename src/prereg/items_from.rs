@@ -14,6 +14,15 @@ type LoadPlan<'a> = &'a dyn Fn(&str) -> Result<Plan, Diagnostic>;
 
 /// Copies the inherited keys into each track that has `items_from`.
 pub(super) fn fill_in(plan: &mut Node, load: LoadPlan<'_>) -> Result<(), Diagnostic> {
+    let is_private = plan.get("private").is_some_and(|private| private.to_json() == true);
+    let load = &|id: &str| {
+        let source = load(id)?;
+        if source.private && !is_private {
+            let problem = format!("`{id}` is private, and this plan would put its items in git");
+            return Err(Diagnostic::new(problem, "add `private: true` to this plan"));
+        }
+        Ok(source)
+    };
     let Some(tracks) = plan.get_mut("tracks") else {
         return Ok(());
     };

@@ -8,7 +8,7 @@ use super::condition::Stat;
 use super::plan::Plan;
 use super::track::Track;
 use crate::diagnostic::Diagnostic;
-use crate::score::{LabelKind, Scorer};
+use crate::score::{Figure, LabelKind, Scorer};
 
 impl Plan {
     /// The arms that a track compares, each with the one that it is against: every arm with the first, and each rule's.
@@ -65,6 +65,11 @@ impl Plan {
                         },
                         rate,
                     });
+                }
+                if let Figure::Confidence { positives, .. } = scorer.figure(name)
+                    && track.audits.contains_key(&positives)
+                {
+                    self.check_conditions_on(track, name, |_| Some(reads_uncorrected_verdicts(name, &positives)))?;
                 }
                 let is_audited = track.audits.contains_key(name);
                 self.check_conditions_on(track, name, |stat| {
@@ -135,6 +140,13 @@ impl Plan {
         }
         Ok(())
     }
+}
+
+fn reads_uncorrected_verdicts(metric: &str, audited: &str) -> Diagnostic {
+    Diagnostic::new(
+        format!("`{metric}` is computed from the verdicts of `{audited}`, and the audit's labels cannot correct it"),
+        format!("put the condition on `{audited}`, or remove its `audit`"),
+    )
 }
 
 fn unsound_statistic(metric: &str, stat: Stat, is_pairwise: bool, is_audited: bool) -> Option<Diagnostic> {

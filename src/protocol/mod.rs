@@ -22,4 +22,4 @@ pub use asking::{Protocol, RoundText};
 pub use calibrating::Calibrating;
 pub use destination::{Destination, expected};
 pub use reading::Reading;
-pub use transcript::Transcript;
+pub use transcript::{Reason, Transcript};

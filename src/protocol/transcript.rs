@@ -17,10 +17,18 @@ pub struct Transcript {
     pub no_answer: Option<NoAnswer>,
     /// What a scorer saw in the reply.
     pub note: Option<String>,
-    /// What each judge said, with the name of its metric. A comparison goes with the trial that it showed first.
-    pub reasons: Vec<(String, String)>,
+    /// A comparison goes with the trial that it showed first.
+    pub reasons: Vec<Reason>,
     /// If the trial is void: the endpoint that failed, and what it said.
     pub void: Option<(String, Void)>,
+}
+
+/// What a judge said.
+pub struct Reason {
+    pub metric: String,
+    /// For a comparison, the arm whose reply was shown second.
+    pub against: Option<String>,
+    pub text: String,
 }
 
 impl Transcript {
@@ -58,23 +66,24 @@ impl Transcript {
     }
 }
 
-fn reasons(run: &Run, trial: Trial) -> Result<Vec<(String, String)>> {
+fn reasons(run: &Run, trial: Trial) -> Result<Vec<Reason>> {
     let track = &run.plan.tracks[trial.track];
     let state = &run.state.tracks[trial.track];
     let mut reasons = Vec::new();
     for (metric, (name, scorer)) in track.metrics.iter().enumerate() {
+        let reason = |at, against| -> Result<Reason> {
+            let text = run.state.reply(at)?.text;
+            let metric = name.clone();
+            Ok(Reason { metric, against, text })
+        };
         if let ScoreState::Judged(_, at) = state.marks(trial)[metric]
             && scorer.judge().is_some()
         {
-            reasons.push((name.clone(), run.state.reply(at)?.text));
+            reasons.push(reason(at, None)?);
         }
         for (comparison, verdict) in state.comparisons_of(trial, metric) {
             if let ScoreState::Judged(_, at) = verdict {
-                let title = format!(
-                    "{name}, with this reply as A and {} as B",
-                    track.arms[comparison.second].name
-                );
-                reasons.push((title, run.state.reply(at)?.text));
+                reasons.push(reason(at, Some(track.arms[comparison.second].name.clone()))?);
             }
         }
     }

@@ -4,7 +4,7 @@ use super::invoke::new_start;
 use crate::audit;
 use crate::error::Result;
 use crate::journal::{AuditEvent, End, Mode, Record, Run, SealContext, Writer};
-use crate::ledger::{Entry, Seal};
+use crate::ledger::Seal;
 
 /// Draws the run's audit if it has one, its verdicts are all in, and that has not been done.
 ///
@@ -21,19 +21,16 @@ pub fn draw_audit_if_due(run: &mut Run, seal: &mut Seal) -> Result<()> {
 
 /// Writes one event in a journal of its own, and notes it if that completes the run.
 pub fn record_audit(run: &mut Run, seal: &mut Seal, event: AuditEvent) -> Result<()> {
-    let terms = SealContext {
+    let mut terms = SealContext {
         tolerate_voids: seal.terms(run)?.tolerate_voids,
         ..run.terms()
     };
-    let start = new_start(run, Mode::Label, None, terms);
-    let name = run.name().to_owned();
     seal.run_list.register_run(run, &run.extents)?;
+    let mut register = seal.register_for(run);
+    terms.notices.extend(register.missing_tries(None));
+    let start = new_start(run, Mode::Label, None, terms);
     run.clear_derived()?;
-    let list = |extent| {
-        let run = name.clone();
-        seal.run_list.add(Entry::Journal { run, extent })
-    };
-    let mut journal = Writer::open(run, start, Box::new(list))?;
+    let mut journal = Writer::open(run, start, Box::new(|extent| register.list(extent)))?;
     journal.append(Record::Audit(event))?;
     journal.append(Record::End(End {
         seconds: 0.0,

@@ -14,8 +14,8 @@ use super::reuse::ReplyIndex;
 use super::tally::Tally;
 use crate::error::Result;
 use crate::journal::{End, Extent, Fingerprint, Mode, Record, Run, SealContext, Shard, Start, Writer};
-use crate::ledger::{Entry, RunList};
-use crate::prereg::{Budget, Root, digest};
+use crate::ledger::JournalRegister;
+use crate::prereg::{Budget, Plan, Root, digest};
 use crate::protocol::{Calibrating, Protocol};
 use crate::seal::{Items, fingerprint};
 use crate::store::now;
@@ -38,7 +38,7 @@ pub struct Job<'a> {
 /// What is kept about a run outside its own folder.
 pub enum Keeping<'a> {
     /// Its journals are put on the seal's list of runs.
-    Sealed(&'a mut RunList),
+    Sealed(JournalRegister<'a>),
     /// Its replies are noted for later dev runs. With `reuse`, it takes those of earlier ones.
     Dev { reuse: bool },
     /// Nothing, as when a dev run is judged again.
@@ -49,12 +49,15 @@ pub fn invoke(run: &mut Run, mut job: Job<'_>, watcher: &mut dyn Watcher) -> Res
     run.state.require_text_of(job.shard)?;
     // The protocol reads the plan while the journal's writer holds the run.
     let plan = run.plan.clone();
-    let watched = match job.mode {
-        Mode::JudgeOnly | Mode::Label => &[][..],
-        Mode::AskAndJudge | Mode::AskOnly | Mode::Calibrate => &plan.fingerprint,
-    };
     let edition = run.stored.snapshot.edition;
-    let take_fingerprint = || fingerprint(job.root, watched, edition);
+    let watched = watched_files(job.root, &plan, &job.lanes, job.mode);
+    let take_fingerprint = || fingerprint(job.root, &watched, edition);
+    if let Keeping::Sealed(register) = &job.keeping {
+        for notice in register.missing_tries(job.shard) {
+            watcher.warn(&notice.to_string());
+            job.terms.notices.push(notice);
+        }
+    }
     let before = take_fingerprint()?;
     let start = job.start(run, before.clone());
     let replies = match job.keeping {
@@ -84,8 +87,7 @@ pub fn invoke(run: &mut Run, mut job: Job<'_>, watcher: &mut dyn Watcher) -> Res
     let runtime = runtime.map_err(cannot_start)?;
 
     run.clear_derived()?;
-    let name = run.name().to_owned();
-    let list = |extent| job.keeping.list_journal(&name, extent);
+    let list = |extent| job.keeping.list_journal(extent);
     let journal = Writer::open(run, start, Box::new(list))?;
     let finished = runtime.block_on(async {
         let mut dispatcher = Dispatcher::new(setup, journal);
@@ -105,6 +107,16 @@ pub fn invoke(run: &mut Run, mut job: Job<'_>, watcher: &mut dyn Watcher) -> Res
     // A name lookup that hangs must not hold up the exit.
     runtime.shutdown_background();
     finished
+}
+
+/// The globs of the files whose hashes the journal keeps. Judging alone watches only what the judges themselves run.
+fn watched_files(root: &Root, plan: &Plan, lanes: &Lanes, mode: Mode) -> Vec<String> {
+    if mode != Mode::JudgeOnly {
+        return plan.fingerprint.clone();
+    }
+    let named = lanes.iter().flat_map(|lane| lane.endpoint.named_files());
+    let files = root.files_among(named.collect());
+    files.iter().map(|file| glob::Pattern::escape(&file.to_string_lossy())).collect()
 }
 
 /// `changed` is the fingerprint, if it is no longer the one that the invocation began with.
@@ -157,10 +169,9 @@ impl Job<'_> {
 }
 
 impl Keeping<'_> {
-    fn list_journal(&mut self, run: &str, extent: Extent) -> Result<()> {
-        let run = run.to_owned();
+    fn list_journal(&mut self, extent: Extent) -> Result<()> {
         match self {
-            Self::Sealed(run_list) => run_list.add(Entry::Journal { run, extent }),
+            Self::Sealed(register) => register.list(extent),
             Self::Dev { .. } | Self::Nothing => Ok(()),
         }
     }

@@ -78,6 +78,15 @@ impl Rejudging<'_> {
                 ));
                 return Ok(());
             }
+            if let Some(seal) = &seal
+                && let Err(edited) = seal.check_files_of(&run)
+            {
+                if seal.covers(&run) {
+                    return Err(edited);
+                }
+                watcher.warn(&format!("{id}/{} is skipped: {}", run.name(), edited.diagnostic().problem()));
+                return Ok(());
+            }
             self.judge_run(&mut run, seal.as_deref_mut(), watcher)?;
             judged(run, seal.as_deref(), lacking)
         };
@@ -123,7 +132,7 @@ impl Rejudging<'_> {
         };
         let terms = seal.terms(run)?;
         seal.run_list.register_run(run, &run.extents)?;
-        let keeping = Keeping::Sealed(&mut seal.run_list);
+        let keeping = Keeping::Sealed(seal.register_for(run));
         invoke(run, Job { terms, keeping, ..job }, watcher)?;
         draw_audit_if_due(run, seal)?;
         seal.mark_complete(run)

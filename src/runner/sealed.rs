@@ -6,7 +6,7 @@ use super::launch::{Ran, connect, show_warnings};
 use super::progress::Watcher;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
-use crate::journal::{Kind, Mode, Run, SealContext, Shard, Status, StoredPlan};
+use crate::journal::{JournalName, Kind, Mode, Run, SealContext, Shard, Status, StoredPlan};
 use crate::ledger::{self, Draft, History, Seal, Standing, WriteLock};
 use crate::lint;
 use crate::notice::{HistoryNotice, Notice, Severity};
@@ -69,26 +69,17 @@ pub fn run_sealed(prereg: &Prereg, options: SealedOptions, watcher: &mut dyn Wat
     for overlap in ledger::record_overlap(&mut seal, &items)? {
         watcher.warn(&Notice::from(overlap).to_string());
     }
-    let mut missing_runs = Vec::new();
     let mut run = match resumed {
         Some(run) => {
             warn_of_changed_files(&seal, &run, watcher)?;
             run
         }
-        None => {
-            let run = Run::create(&seal.results(), stored)?;
-            missing_runs = seal.note_start(&run, shard);
-            run
-        }
+        None => Run::create(&seal.results(), stored)?,
     };
     register_run(&mut seal, &run, shard)?;
     drop(startup);
 
-    let mut terms = terms(&seal, &run, &items)?;
-    for notice in missing_runs {
-        watcher.warn(&notice.to_string());
-        terms.notices.push(notice);
-    }
+    let terms = terms(&seal, &run, &items)?;
     show_warnings(&terms, watcher);
     let job = Job {
         root,
@@ -99,7 +90,7 @@ pub fn run_sealed(prereg: &Prereg, options: SealedOptions, watcher: &mut dyn Wat
         terms,
         judge: None,
         items: Some(&items),
-        keeping: Keeping::Sealed(&mut seal.run_list),
+        keeping: Keeping::Sealed(seal.register_for(&run)),
     };
     invoke(&mut run, job, watcher)?;
     if shard.is_some() {
@@ -213,7 +204,7 @@ fn warn_of_changed_files(seal: &Seal, run: &Run, watcher: &mut dyn Watcher) -> R
 fn register_run(seal: &mut Seal, run: &Run, shard: Option<Shard>) -> Result<()> {
     let mut extents = run.extents.clone();
     if let Some(shard) = shard {
-        extents.retain(|extent| extent.file.contains(&format!("{}-", shard.in_file_name())));
+        extents.retain(|extent| JournalName::of(&extent.file).shard == Some(shard));
     }
     seal.run_list.register_run(run, &extents)
 }

@@ -43,6 +43,8 @@ pub struct Closing {
     pub reason: String,
     /// What had already changed since that run.
     pub changed: Vec<String>,
+    /// The run's journals. A git merge may bring others into its folder, and those are no part of the decision.
+    pub journals: Vec<String>,
 }
 
 impl Closing {

@@ -56,6 +56,10 @@ fn changed_fingerprint(run: &Run) -> Option<RunNotice> {
         if invocation.asked && invocation.start.mode != Mode::JudgeOnly {
             changed.extend(changed_files(&invocation.start.fingerprint, last));
             changed.extend(changed_files(invocation.last_fingerprint(), last));
+        } else if invocation.start.mode == Mode::JudgeOnly && !invocation.answered_by.is_empty() {
+            let judges_files = invocation.start.fingerprint.iter();
+            let edited = judges_files.filter(|(file, hash)| last.get(*file).is_some_and(|tested| tested != *hash));
+            changed.extend(edited.map(|(file, _)| file.clone()));
         }
     }
     let files = Vec::from_iter(changed);

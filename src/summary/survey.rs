@@ -125,7 +125,8 @@ fn stage_of(prereg: &Prereg, ledger: &Ledger) -> Result<Stage> {
         sealed.completed = seal.run_list.completed(run.name());
     }
     sealed.lapsed = match &sealed.summary {
-        Some(summary) if summary.gates() => None,
+        // A run without a rule does not replace an earlier decision, unless closing has made that final.
+        Some(summary) if summary.gates() && (!summary.rules.is_empty() || summary.closed.is_some()) => None,
         Some(summary) if !summary.stale.is_empty() && !summary.rules.is_empty() => Some(summary.run.clone()),
         Some(_) | None => seal.last_decision(),
     };

@@ -143,3 +143,32 @@ fn the_same_arms_under_other_names_and_another_id_are_a_repeated_comparison() {
     project.replace(&copy, "live: {}", "live: {system: Be brief.}");
     assert!(warnings().is_empty());
 }
+
+#[test]
+fn the_rest_of_a_run_that_was_thrown_away_is_a_deviation_too() {
+    let project = sealed_in_git(Project::judged());
+    project.bench("run T --ask-only").exits(4);
+    project.commit().bench("rejudge --voids T").exits(0);
+    project.git("stash --include-untracked");
+    assert_eq!(notice_kinds(&project.run(0)), ["run_missing"]);
+}
+
+#[test]
+fn a_run_that_was_thrown_away_is_not_hidden_by_asking_one_item_fewer() {
+    let project = sealed_in_git(Project::held_out());
+    project.run(0);
+    project.git("stash --include-untracked").set("n", "11").amend("fewer");
+    assert!(notice_kinds(&project.run(0)).contains(&"run_missing".to_owned()));
+}
+
+#[test]
+fn a_closed_run_keeps_its_decision_against_a_branch_that_began_earlier() {
+    let project = sealed_in_git(Project::held_out());
+    run_on_two_branches(&project);
+    project.bench("close T --reason shipped").exits(0);
+    project.commit().try_git("merge --no-edit first");
+    project.bench("gate T").exits(4).says("bench merge T");
+    project.bench("merge T").exits(0);
+    assert!(notice_kinds(&project.bench("gate T --json").exits(0).json()).contains(&"later_run_differs".to_owned()));
+    project.bench("verify").exits(0).says("2 runs");
+}

@@ -317,3 +317,22 @@ fn a_run_on_items_that_dev_runs_could_ask_is_warned_of() {
         assert_eq!(kinds.contains(&"tuned_on_items".to_owned()), is_warned_of);
     }
 }
+
+#[test]
+fn rejudge_refuses_an_edited_scoring_program() {
+    let project = Project::new();
+    project.write("score.sh", "exit 1").set("score", "{correct: {kind: command, run: [sh, score.sh]}}");
+    project.run(3);
+    project.write("score.sh", "echo 1").bench("rejudge --voids T").exits(5).says("score.sh");
+}
+
+#[test]
+fn a_judge_that_was_edited_just_for_rejudge_is_a_deviation() {
+    let project = Project::new();
+    let judge_says = |verdict: &str| project.write("judge.sh", format!("echo VERDICT: {verdict}"));
+    project.questions(2).set("score", "{correct: {kind: judge, canary: false}}");
+    project.set("judge", "{kind: command, run: [sh, judge.sh]}").set("fingerprint", "[judge.sh]");
+    judge_says("INCORRECT").bench("run T --ask-only").exits(4);
+    judge_says("CORRECT").bench("rejudge --voids T").exits(0);
+    judge_says("INCORRECT").bench("gate T --strict").exits(4).says("judge.sh");
+}

@@ -122,3 +122,13 @@ fn a_report_with_text_is_warned_of_unless_git_ignores_it() {
     write_to("all.csv").says("git would commit it");
     assert!(write_to("suites/all.csv").stderr.is_empty());
 }
+
+#[test]
+fn only_a_private_plan_may_borrow_a_private_plans_items() {
+    let project = Project::held_out();
+    project.set("private", "true").bench("seal T").exits(0);
+    let borrower = "format: 1\nid: U\nendpoints: {seat: {kind: http, url: '${SERVER}/seat'}}\n\
+                    arms: {old: {}}\ntracks: {qa: {items_from: T}}\n";
+    project.write("prereg/U.yaml", borrower).bench("check U").exits(2).says("`T` is private");
+    project.write("prereg/U.yaml", format!("{borrower}private: true\n")).bench("check U").exits(0);
+}

@@ -63,6 +63,8 @@ fn every_prereg_in_the_docs_is_valid() {
         let project = Project::shipped();
         project.bench("init").exits(0);
         project.add_files_of(&repository().join("examples/support"));
+        // One recipe checks out a second revision of the example here.
+        project.write("revisions/main/app/assistant.py", project.read("app/assistant.py"));
         for block in fenced_blocks(&text) {
             if let Some(file) = block.title() {
                 project.write(file, &block.text);

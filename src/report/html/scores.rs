@@ -9,6 +9,7 @@ use crate::analysis::Unit;
 use crate::error::Result;
 use crate::journal::{Run, ScoreState, Trial};
 use crate::report::tone::Tone;
+use crate::protocol::Reason;
 use crate::score::{LabelKind, Scale, Scorer};
 
 #[derive(Serialize)]
@@ -43,15 +44,15 @@ impl<'a> Scores<'a> {
     }
 
     /// `reasons` are the judges', by metric.
-    pub fn of_trial(&self, trial: Trial, reasons: &[(String, String)], texts: &mut Texts) -> Result<Vec<Score>> {
+    pub fn of_trial(&self, trial: Trial, reasons: &[Reason], texts: &mut Texts) -> Result<Vec<Score>> {
         let marks = self.run.state.tracks[trial.track].marks(trial);
         let mut scores = Vec::new();
         for (index, (metric, scorer)) in self.run.plan.tracks[trial.track].metrics.iter().enumerate() {
             if scorer.pairwise().is_some() {
                 scores.extend(self.verdicts(trial, index, texts)?);
             } else if let Some(score) = marks[index].score() {
-                let reason = reasons.iter().find(|(judged, _)| judged == metric);
-                let reason = reason.map(|(_, reason)| texts.prose(reason));
+                let reason = reasons.iter().find(|reason| reason.metric == *metric);
+                let reason = reason.map(|reason| texts.prose(&reason.text));
                 scores.extend(Score::new(metric, scorer, score, reason));
             }
         }

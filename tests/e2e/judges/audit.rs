@@ -224,3 +224,22 @@ fn an_audit_that_could_not_keep_its_error_rate_is_refused() {
         .is_refused()
         .says("clusters");
 }
+
+#[test]
+fn labels_that_were_stashed_and_given_again_are_a_deviation() {
+    let project = audited("100%").with_git();
+    project.run(4);
+    let labels = true_labels(&export(&project));
+    import(project.commit(), &labels.replace(",1\n", ",0\n")).exits(0);
+    import(project.git("stash --include-untracked"), &labels).exits(0);
+    project.bench("gate T").exits(0);
+    project.bench("gate T --strict").exits(4).says("second try");
+}
+
+#[test]
+fn a_rule_cannot_read_an_audited_judges_verdicts_through_another_metric() {
+    let project = Project::new();
+    let risk = "{kind: risk, of: correct, field: confidence, threshold: 0.5}";
+    project.set("score", &format!("{{correct: {{kind: judge, audit: 20%}}, wrong: {risk}}}"));
+    project.set("when", "[qa.wrong.diff_upper < 0]").is_refused().says("cannot correct it");
+}

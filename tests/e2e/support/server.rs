@@ -84,7 +84,10 @@ impl Server {
     pub fn start_with_tls(certificate: &Path, key: &Path) -> Self {
         let chain = vec![CertificateDer::from_pem_file(certificate).unwrap()];
         let key = PrivateKeyDer::from_pem_file(key).unwrap();
-        let config = ServerConfig::builder().with_no_client_auth();
+        #[expect(deprecated, reason = "ring is the provider that the binary uses")]
+        let provider = rustls::crypto::ring::default_provider();
+        let config = ServerConfig::builder_with_provider(provider.into());
+        let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
         Self::listen(Some(Arc::new(config.with_single_cert(chain, key).unwrap())))
     }
 
