@@ -40,7 +40,10 @@ mod tests {
 
     #[test]
     fn a_name_gives_back_its_number_and_shard() {
-        for (name, shard) in [("0012-ab12.jsonl", None), ("0012-shard-2-of-8-ab12.jsonl", "2/8".parse().ok())] {
+        for (name, shard) in [
+            ("0012-ab12.jsonl", None),
+            ("0012-shard-2-of-8-ab12.jsonl", "2/8".parse().ok()),
+        ] {
             let parts = JournalName { number: 12, shard };
             assert_eq!(parts.written_by("ab12"), name);
             assert_eq!(JournalName::of(name), parts);

@@ -19,7 +19,8 @@ impl RunState {
     /// The same for the text that one shard goes on from. It has no use for the other shards' text.
     pub fn require_text_of(&self, shard: Option<Shard>) -> Result<()> {
         let Some(shard) = shard else { return self.require_text() };
-        self.files.require_text(|journal| JournalName::of(journal).shard.is_none_or(|theirs| theirs == shard))
+        self.files
+            .require_text(|journal| JournalName::of(journal).shard.is_none_or(|theirs| theirs == shard))
     }
 
     /// Checks whatever private text is on this machine against the journals' digests.

@@ -119,14 +119,22 @@ impl Seal {
     /// The journals that the run was closed with, if another branch has added more since.
     pub(super) fn closed_journals_among_others(&self, name: &str) -> Option<&Lineage> {
         let closing = self.lock.closed.as_ref().filter(|closing| closing.run == name)?;
-        let has_others = self.run_list.journals_of(name).iter().any(|journal| !closing.journals.contains(journal));
+        let has_others = self
+            .run_list
+            .journals_of(name)
+            .iter()
+            .any(|journal| !closing.journals.contains(journal));
         has_others.then_some(&closing.journals)
     }
 }
 
 impl RunList {
     fn journals_of(&self, name: &str) -> Lineage {
-        self.extents(name).into_iter().map(|extent| extent.file).unique().collect()
+        self.extents(name)
+            .into_iter()
+            .map(|extent| extent.file)
+            .unique()
+            .collect()
     }
 
     /// If a run's folder holds several runs that are each sound, their journals, starting with the first to begin.

@@ -49,7 +49,8 @@ impl Seal {
     pub fn open_run(&self, name: &str) -> Result<Run> {
         if self.closed_journals_among_others(name).is_some() {
             let id = &self.lock.id;
-            let problem = format!("run {name} of `{id}` is closed, and a git merge has brought more work into its folder");
+            let problem =
+                format!("run {name} of `{id}` is closed, and a git merge has brought more work into its folder");
             let fix = format!("`bench merge {id}` keeps the closed run as it was, and makes the rest a replication");
             return Err(Error::unfinished(problem, fix));
         }

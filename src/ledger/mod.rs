@@ -42,6 +42,6 @@ pub use same_items::{KnownItem, same_items};
 pub use sealed::Seal;
 pub use sealing::seal;
 pub use select_run::{default_run, gating_run, named_run};
-pub use uses::{check_draft_uses, check_uses, used_up};
 pub use starts::JournalRegister;
+pub use uses::{check_draft_uses, check_uses, used_up};
 pub use write_lock::WriteLock;

@@ -123,7 +123,10 @@ impl Seal {
     /// Refuses to go on with `run` if a scoring program, or another file that was sealed for it, has been edited.
     pub fn check_files_of(&self, run: &Run) -> Result<()> {
         let tracks = run.stored.snapshot.tracks.values();
-        let edited = tracks.flat_map(|drawn| edited_files(&self.root, drawn)).unique().join(", ");
+        let edited = tracks
+            .flat_map(|drawn| edited_files(&self.root, drawn))
+            .unique()
+            .join(", ");
         // The first edition sealed no file that judging reads.
         if edited.is_empty() || run.stored.snapshot.is_first_release() {
             return Ok(());

@@ -64,7 +64,9 @@ impl Seal {
 impl JournalRegister<'_> {
     /// A deviation for each earlier try at the same thing that is no longer here. `shard` is this invocation's.
     pub fn missing_tries(&self, shard: Option<Shard>) -> Vec<Notice> {
-        let Some(file) = &self.notes_file else { return Vec::new() };
+        let Some(file) = &self.notes_file else {
+            return Vec::new();
+        };
         // A git directory that cannot be read or written, as in some containers, must not stop a run.
         let notes: Vec<StartNote> = read_lines(file).unwrap_or_default();
         let is_listed = |note: &StartNote| {
@@ -102,7 +104,8 @@ impl JournalRegister<'_> {
 
 /// Worktrees share the notes, and each may run another shard of one run.
 fn are_siblings(one: Option<Shard>, other: Option<Shard>) -> bool {
-    one.zip(other).is_some_and(|(one, other)| one != other && one.count() == other.count())
+    one.zip(other)
+        .is_some_and(|(one, other)| one != other && one.count() == other.count())
 }
 
 /// A run that was resumed has several journals, with rising numbers, and is still one try.

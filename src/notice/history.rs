@@ -190,7 +190,11 @@ impl Wording for HistoryNotice {
                 "the flags {} come from different preregs, and no arm has run with all of them on",
                 listed(switches)
             ),
-            Self::ShipUndone { switch, shipped_by, undone_by } => format!(
+            Self::ShipUndone {
+                switch,
+                shipped_by,
+                undone_by,
+            } => format!(
                 "`{shipped_by}` shipped `{switch}`, and `{undone_by}` has undone that: it finished later, ships nothing, \
                  and lists another live value under `switches`; use `bench override` if the shipped value should stay"
             ),

@@ -134,7 +134,11 @@ impl Wording for PlanNotice {
                  narrow; keep one row for each question",
                 count(*questions, "question|s")
             ),
-            Self::TooFewLabels { file, rows, requirement } => format!(
+            Self::TooFewLabels {
+                file,
+                rows,
+                requirement,
+            } => format!(
                 "even a judge that agrees with every label would fail `{requirement}` on the {} of {file}, \
                  so every run would be void; label more rows, or ask for less",
                 count(*rows, "row|s")

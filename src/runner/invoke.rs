@@ -61,7 +61,13 @@ pub fn invoke(run: &mut Run, mut job: Job<'_>, watcher: &mut dyn Watcher) -> Res
     let before = take_fingerprint()?;
     let start = job.start(run, before.clone());
     let replies = match job.keeping {
-        Keeping::Dev { reuse } => Some(ReplyIndex::open(job.root.path(), run, job.lanes.iter(), &before, reuse)?),
+        Keeping::Dev { reuse } => Some(ReplyIndex::open(
+            job.root.path(),
+            run,
+            job.lanes.iter(),
+            &before,
+            reuse,
+        )?),
         Keeping::Sealed(_) | Keeping::Nothing => None,
     };
     let mut protocol = Protocol::new(job.root.path(), &plan, run, job.mode)?;
@@ -116,7 +122,10 @@ fn watched_files(root: &Root, plan: &Plan, lanes: &Lanes, mode: Mode) -> Vec<Str
     }
     let named = lanes.iter().flat_map(|lane| lane.endpoint.named_files());
     let files = root.files_among(named.collect());
-    files.iter().map(|file| glob::Pattern::escape(&file.to_string_lossy())).collect()
+    files
+        .iter()
+        .map(|file| glob::Pattern::escape(&file.to_string_lossy()))
+        .collect()
 }
 
 /// `changed` is the fingerprint, if it is no longer the one that the invocation began with.

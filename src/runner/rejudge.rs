@@ -84,7 +84,11 @@ impl Rejudging<'_> {
                 if seal.covers(&run) {
                     return Err(edited);
                 }
-                watcher.warn(&format!("{id}/{} is skipped: {}", run.name(), edited.diagnostic().problem()));
+                watcher.warn(&format!(
+                    "{id}/{} is skipped: {}",
+                    run.name(),
+                    edited.diagnostic().problem()
+                ));
                 return Ok(());
             }
             self.judge_run(&mut run, seal.as_deref_mut(), watcher)?;

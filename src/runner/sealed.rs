@@ -183,8 +183,14 @@ fn tuned_on_items(seal: &Seal, run: &Run) -> Vec<HistoryNotice> {
     if run.plan.rules.is_empty() || ledger::dev_runs(&seal.root, &run.plan.id).is_empty() {
         return Vec::new();
     }
-    let open = run.plan.tracks.iter().filter(|track| matches!(track.cohort(true), Cohort::Open { .. }));
-    let notices = open.map(|track| HistoryNotice::TunedOnItems { track: track.name.clone() });
+    let open = run
+        .plan
+        .tracks
+        .iter()
+        .filter(|track| matches!(track.cohort(true), Cohort::Open { .. }));
+    let notices = open.map(|track| HistoryNotice::TunedOnItems {
+        track: track.name.clone(),
+    });
     notices.collect()
 }
 

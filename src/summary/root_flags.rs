@@ -231,7 +231,9 @@ fn refuse_lapsed(sealed: &[(&Plan, &Sealed)]) -> Result<()> {
             problems.push(format!(
                 "run {run} of `{id}` no longer gates, and no complete run has replaced it"
             ));
-            fix.get_or_insert(format!("get a result for today's plan with `bench run {id}`; if that plan has no rule, close it afterwards"));
+            fix.get_or_insert(format!(
+                "get a result for today's plan with `bench run {id}`; if that plan has no rule, close it afterwards"
+            ));
         } else {
             problems.push(format!("run {run} of `{id}` is stale: {} changed", list(stale, ", ")));
             fix.get_or_insert(format!(

@@ -304,7 +304,9 @@ fn a_function_that_is_edited_during_its_run_is_stale_because_its_workers_never_s
     let project = Project::new();
     let edits_itself = "def answer(request):\n    open('app.py', 'a').write('# edited\\n')\n    return '2'\n";
     project.questions(1).write("app.py", edits_itself);
-    project.set("seat", "{kind: python, function: 'app.py:answer'}").set("fingerprint", "[app.py]");
+    project
+        .set("seat", "{kind: python, function: 'app.py:answer'}")
+        .set("fingerprint", "[app.py]");
     assert_eq!(project.run(4)["stale"][0], "app.py");
     project.bench("gate T").exits(4);
 }
@@ -321,18 +323,31 @@ fn a_run_on_items_that_dev_runs_could_ask_is_warned_of() {
 #[test]
 fn rejudge_refuses_an_edited_scoring_program() {
     let project = Project::new();
-    project.write("score.sh", "exit 1").set("score", "{correct: {kind: command, run: [sh, score.sh]}}");
+    project
+        .write("score.sh", "exit 1")
+        .set("score", "{correct: {kind: command, run: [sh, score.sh]}}");
     project.run(3);
-    project.write("score.sh", "echo 1").bench("rejudge --voids T").exits(5).says("score.sh");
+    project
+        .write("score.sh", "echo 1")
+        .bench("rejudge --voids T")
+        .exits(5)
+        .says("score.sh");
 }
 
 #[test]
 fn a_judge_that_was_edited_just_for_rejudge_is_a_deviation() {
     let project = Project::new();
     let judge_says = |verdict: &str| project.write("judge.sh", format!("echo VERDICT: {verdict}"));
-    project.questions(2).set("score", "{correct: {kind: judge, canary: false}}");
-    project.set("judge", "{kind: command, run: [sh, judge.sh]}").set("fingerprint", "[judge.sh]");
+    project
+        .questions(2)
+        .set("score", "{correct: {kind: judge, canary: false}}");
+    project
+        .set("judge", "{kind: command, run: [sh, judge.sh]}")
+        .set("fingerprint", "[judge.sh]");
     judge_says("INCORRECT").bench("run T --ask-only").exits(4);
     judge_says("CORRECT").bench("rejudge --voids T").exits(0);
-    judge_says("INCORRECT").bench("gate T --strict").exits(4).says("judge.sh");
+    judge_says("INCORRECT")
+        .bench("gate T --strict")
+        .exits(4)
+        .says("judge.sh");
 }

@@ -131,7 +131,9 @@ fn amending_the_rule_away_does_not_turn_its_flag_off_in_silence() {
     let project = Project::new();
     project.run(0);
     let plan = project.read("prereg/T.yaml");
-    project.write("prereg/T.yaml", plan.split_once("ship:").unwrap().0).amend("measuring");
+    project
+        .write("prereg/T.yaml", plan.split_once("ship:").unwrap().0)
+        .amend("measuring");
     project.run(0);
     project.bench("gate --all").exits(4);
     project.bench("close T --reason retired").exits(0);

@@ -129,6 +129,13 @@ fn only_a_private_plan_may_borrow_a_private_plans_items() {
     project.set("private", "true").bench("seal T").exits(0);
     let borrower = "format: 1\nid: U\nendpoints: {seat: {kind: http, url: '${SERVER}/seat'}}\n\
                     arms: {old: {}}\ntracks: {qa: {items_from: T}}\n";
-    project.write("prereg/U.yaml", borrower).bench("check U").exits(2).says("`T` is private");
-    project.write("prereg/U.yaml", format!("{borrower}private: true\n")).bench("check U").exits(0);
+    project
+        .write("prereg/U.yaml", borrower)
+        .bench("check U")
+        .exits(2)
+        .says("`T` is private");
+    project
+        .write("prereg/U.yaml", format!("{borrower}private: true\n"))
+        .bench("check U")
+        .exits(0);
 }

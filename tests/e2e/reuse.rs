@@ -102,5 +102,8 @@ fn a_program_is_asked_again_after_an_edit_that_the_fingerprint_misses() {
     let project = fingerprinted(Project::new());
     project.questions(2).set("seat", "{kind: command, run: [sh, seat.sh]}");
     let calls_with = |script: &str| reuse(project.write("seat.sh", script)).0["cost"]["calls"].take();
-    assert_eq!([calls_with("echo 2"), calls_with("echo 2"), calls_with("echo 4")], [4, 0, 4]);
+    assert_eq!(
+        [calls_with("echo 2"), calls_with("echo 2"), calls_with("echo 4")],
+        [4, 0, 4]
+    );
 }

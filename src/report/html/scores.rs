@@ -8,8 +8,8 @@ use super::texts::{TextId, Texts};
 use crate::analysis::Unit;
 use crate::error::Result;
 use crate::journal::{Run, ScoreState, Trial};
-use crate::report::tone::Tone;
 use crate::protocol::Reason;
+use crate::report::tone::Tone;
 use crate::score::{LabelKind, Scale, Scorer};
 
 #[derive(Serialize)]

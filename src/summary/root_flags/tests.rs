@@ -91,6 +91,9 @@ fn a_later_hold_that_undoes_a_shipped_flag_is_warned_of() {
         });
         let flags = resolve(&[shipped("early", 5, "a", "A"), held]);
         assert_eq!(flags.switches, switches(live));
-        assert_eq!(flags.notices.iter().any(|notice| notice.kind() == "ship_undone"), is_undone);
+        assert_eq!(
+            flags.notices.iter().any(|notice| notice.kind() == "ship_undone"),
+            is_undone
+        );
     }
 }

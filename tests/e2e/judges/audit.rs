@@ -240,6 +240,12 @@ fn labels_that_were_stashed_and_given_again_are_a_deviation() {
 fn a_rule_cannot_read_an_audited_judges_verdicts_through_another_metric() {
     let project = Project::new();
     let risk = "{kind: risk, of: correct, field: confidence, threshold: 0.5}";
-    project.set("score", &format!("{{correct: {{kind: judge, audit: 20%}}, wrong: {risk}}}"));
-    project.set("when", "[qa.wrong.diff_upper < 0]").is_refused().says("cannot correct it");
+    project.set(
+        "score",
+        &format!("{{correct: {{kind: judge, audit: 20%}}, wrong: {risk}}}"),
+    );
+    project
+        .set("when", "[qa.wrong.diff_upper < 0]")
+        .is_refused()
+        .says("cannot correct it");
 }

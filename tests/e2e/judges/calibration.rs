@@ -210,5 +210,8 @@ fn editing_the_labels_breaks_the_seal() {
 fn a_requirement_that_no_judge_could_meet_on_so_few_rows_gets_a_warning() {
     // With all of n rows right, the lower bound is 0.025^(1/n), which passes 99% only from 368 rows.
     let project = labelled("{correct: {kind: judge, labels: labels.csv, require: [agreement_lower > 99%]}}");
-    assert_eq!(notice_kinds(&project.bench("check T --json").exits(0).json()), ["too_few_labels"]);
+    assert_eq!(
+        notice_kinds(&project.bench("check T --json").exits(0).json()),
+        ["too_few_labels"]
+    );
 }

@@ -87,7 +87,10 @@ impl Server {
         #[expect(deprecated, reason = "ring is the provider that the binary uses")]
         let provider = rustls::crypto::ring::default_provider();
         let config = ServerConfig::builder_with_provider(provider.into());
-        let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
+        let config = config
+            .with_safe_default_protocol_versions()
+            .unwrap()
+            .with_no_client_auth();
         Self::listen(Some(Arc::new(config.with_single_cert(chain, key).unwrap())))
     }
 
