@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::chain::{self, Reader};
 use super::file_name::JournalName;
-use super::line::{Format, Kept, Line};
+use super::line::{Format, LineText};
 use super::private::{self, TextFile, text_file_of};
 use super::record::{Record, Text};
 use crate::error::{Error, Result};
@@ -96,7 +96,7 @@ impl Files {
 
     /// The record alone, which never needs the private folder.
     pub fn record(&self, at: Offset) -> Result<Record> {
-        self.with_open(at.file, |journal| Ok(journal.line(at.start, at.len)?.record))
+        self.with_open(at.file, |journal| Ok(journal.read(at.start, at.len, Format::read_record)?.record))
     }
 
     pub fn text(&self, at: Offset) -> Result<Text> {
@@ -131,7 +131,7 @@ impl Files {
             reader.format()?;
             while let Some(checked) = reader.next_line()? {
                 let line = journal.format.read_record(checked.json);
-                if let Kept::Private(reference) = line.map_err(|_| changed_while_read(&journal.path))?.text {
+                if let Some(reference) = line.map_err(|_| changed_while_read(&journal.path))?.private {
                     text_file.read(&reference)?;
                 }
             }
@@ -173,26 +173,21 @@ impl OpenJournal {
         })
     }
 
-    fn line(&self, start: u32, len: u32) -> Result<Line<Text>> {
+    fn read<T>(&self, start: u32, len: u32, parse: fn(Format, &[u8]) -> serde_json::Result<T>) -> Result<T> {
         let mut bytes = vec![0; len as usize];
         let read = self.file.read_exact_at(&mut bytes, start.into());
         read.map_err(|error| Error::unreadable(&self.path, &error))?;
-        let line = self.format.read_with_text(chain::object_in(&mut bytes));
-        line.map_err(|_| changed_while_read(&self.path))
+        parse(self.format, chain::object_in(&mut bytes)).map_err(|_| changed_while_read(&self.path))
     }
 
     fn text(&mut self, start: u32, len: u32) -> Result<Text> {
-        match self.line(start, len)?.text {
-            Kept::Nowhere => Ok(Text::default()),
-            Kept::Inline(text) => Ok(text),
-            Kept::Private(reference) => {
-                let text_file = match self.text_file.take() {
-                    Some(open) if open.reaches(&reference) => open,
-                    _ => TextFile::open(text_file_of(&self.path))?,
-                };
-                self.text_file.insert(text_file).read(&reference)
-            }
-        }
+        let LineText { text, private } = self.read(start, len, Format::read_text)?;
+        let Some(reference) = private else { return Ok(text) };
+        let text_file = match self.text_file.take() {
+            Some(open) if open.reaches(&reference) => open,
+            _ => TextFile::open(text_file_of(&self.path))?,
+        };
+        self.text_file.insert(text_file).read(&reference)
     }
 }
 

@@ -1,26 +1,33 @@
 //! What one line of a journal holds after its hash: `{"EVENT":{…}}`, and then its `text` or a `private` reference to it.
 
 use std::fmt;
-use std::marker::PhantomData;
 
 use serde::de::value::MapAccessDeserializer;
-use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, Visitor};
+use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::format1;
 use super::private::Reference;
 use super::record::{Record, Text};
 
-/// A record with its text. A replay takes `T` to be [`IgnoredAny`], and so skips the text.
-pub(super) struct Line<T> {
+/// A line without its text, as a replay reads it.
+pub(super) struct Line {
     pub record: Record,
-    pub text: Kept<T>,
+    pub private: Option<Reference>,
 }
 
-/// Where a record's text is.
-pub(super) enum Kept<T> {
+/// A line without its record.
+#[derive(Deserialize)]
+pub(super) struct LineText {
+    #[serde(default)]
+    pub text: Text,
+    pub private: Option<Reference>,
+}
+
+/// Where a record's text is written.
+pub(super) enum Kept<'a> {
     Nowhere,
-    Inline(T),
+    Inline(&'a Text),
     Private(Reference),
 }
 
@@ -36,28 +43,23 @@ impl Format {
         if number == 1 { Self::First } else { Self::Second }
     }
 
-    pub fn read_record(self, json: &[u8]) -> serde_json::Result<Line<IgnoredAny>> {
-        self.read(json, |_| IgnoredAny)
-    }
-
-    pub fn read_with_text(self, json: &[u8]) -> serde_json::Result<Line<Text>> {
-        self.read(json, |text| text)
-    }
-
-    fn read<T: DeserializeOwned>(self, json: &[u8], keep: impl Fn(Text) -> T) -> serde_json::Result<Line<T>> {
+    pub fn read_record(self, json: &[u8]) -> serde_json::Result<Line> {
         match self {
-            Self::First => {
-                let (record, text) = format1::read(json)?;
-                let text = Kept::Inline(keep(text));
-                Ok(Line { record, text })
-            }
+            Self::First => format1::read(json).map(|(record, _)| Line { record, private: None }),
+            Self::Second => serde_json::from_slice(json),
+        }
+    }
+
+    pub fn read_text(self, json: &[u8]) -> serde_json::Result<LineText> {
+        match self {
+            Self::First => format1::read(json).map(|(_, text)| LineText { text, private: None }),
             Self::Second => serde_json::from_slice(json),
         }
     }
 }
 
 /// Adds one JSON object to `out`, which holds the record and then its text.
-pub(super) fn write(record: &Record, text: &Kept<&Text>, out: &mut Vec<u8>) {
+pub(super) fn write(record: &Record, text: &Kept<'_>, out: &mut Vec<u8>) {
     write_json(record, out);
     match text {
         Kept::Nowhere => {}
@@ -83,40 +85,38 @@ fn write_json(value: &impl Serialize, out: &mut Vec<u8>) {
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Field {
-    Text,
     Private,
     #[serde(other)]
     Other,
 }
 
 /// Written by hand because `#[serde(flatten)]` would copy every line into a buffer first.
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Line<T> {
+impl<'de> Deserialize<'de> for Line {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(LineVisitor(PhantomData))
+        deserializer.deserialize_map(LineVisitor)
     }
 }
 
-struct LineVisitor<T>(PhantomData<T>);
+struct LineVisitor;
 
-impl<'de, T: Deserialize<'de>> Visitor<'de> for LineVisitor<T> {
-    type Value = Line<T>;
+impl<'de> Visitor<'de> for LineVisitor {
+    type Value = Line;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a record")
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Line<T>, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Line, A::Error> {
         let record = Record::deserialize(MapAccessDeserializer::new(&mut fields))?;
-        let mut text = Kept::Nowhere;
+        let mut private = None;
         while let Some(field) = fields.next_key()? {
             match field {
-                Field::Text => text = Kept::Inline(fields.next_value()?),
-                Field::Private => text = Kept::Private(fields.next_value()?),
+                Field::Private => private = Some(fields.next_value()?),
                 Field::Other => {
                     fields.next_value::<IgnoredAny>()?;
                 }
             }
         }
-        Ok(Line { record, text })
+        Ok(Line { record, private })
     }
 }

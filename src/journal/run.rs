@@ -8,7 +8,6 @@ use serde::Serialize;
 use super::chain::{Extent, Reader};
 use super::file_name::JournalName;
 use super::files::Offset;
-use super::line::Kept;
 use super::names::TrialName;
 use super::private;
 use super::record::Record;
@@ -146,7 +145,7 @@ impl Run {
                 let problem = format!("belongs to another plan or run than this run's {}", StoredPlan::FILE);
                 return Err(reader.damage(&problem).into());
             }
-            if let Kept::Private(_) = line.text {
+            if line.private.is_some() {
                 self.state.files.note_private_text(file);
             }
             match self.state.apply(&self.plan, line.record, at) {
