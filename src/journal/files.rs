@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::fs::File;
-use std::os::unix::fs::FileExt;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -19,6 +19,10 @@ use crate::trial::Reply;
 
 /// A run of many shards has more files than a process may keep open.
 const MOST_OPEN_FILES: usize = 32;
+
+/// How much is read around a record. A report reads the records item by item, which is nearly the order of the file.
+const READ_BEFORE: u64 = 16 << 10;
+const READ_AFTER: u64 = 32 << 10;
 
 /// Where a record's line is, so that a replay need not keep its text.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,6 +58,9 @@ struct OpenJournal {
     format: Format,
     file: File,
     text_file: Option<TextFile>,
+    /// The part of the file that was read last, and where it starts.
+    window: Vec<u8>,
+    window_start: u64,
 }
 
 impl Files {
@@ -170,13 +177,29 @@ impl OpenJournal {
             format,
             file,
             text_file: None,
+            window: Vec::new(),
+            window_start: 0,
         })
     }
 
-    fn read<T>(&self, start: u32, len: u32, parse: fn(Format, &[u8]) -> serde_json::Result<T>) -> Result<T> {
-        let mut bytes = vec![0; len as usize];
-        let read = self.file.read_exact_at(&mut bytes, start.into());
-        read.map_err(|error| Error::unreadable(&self.path, &error))?;
+    fn bytes(&mut self, start: u64, len: u64) -> io::Result<Vec<u8>> {
+        let window_end = self.window_start + self.window.len() as u64;
+        if start < self.window_start || start + len > window_end {
+            self.window_start = start.saturating_sub(READ_BEFORE);
+            self.window.clear();
+            self.file.seek(SeekFrom::Start(self.window_start))?;
+            let wanted = start - self.window_start + len + READ_AFTER;
+            self.window.reserve(wanted as usize);
+            (&self.file).take(wanted).read_to_end(&mut self.window)?;
+        }
+        let offset = (start - self.window_start) as usize;
+        let bytes = self.window.get(offset..offset + len as usize);
+        Ok(bytes.ok_or(io::ErrorKind::UnexpectedEof)?.to_vec())
+    }
+
+    fn read<T>(&mut self, start: u32, len: u32, parse: fn(Format, &[u8]) -> serde_json::Result<T>) -> Result<T> {
+        let bytes = self.bytes(start.into(), len.into());
+        let mut bytes = bytes.map_err(|error| Error::unreadable(&self.path, &error))?;
         parse(self.format, chain::object_in(&mut bytes)).map_err(|_| changed_while_read(&self.path))
     }
 

@@ -18,13 +18,12 @@ pub enum Destination {
 }
 
 impl Destination {
-    pub fn of(plan: &Plan, call: CallId) -> Self {
-        match plan.endpoint_of(call) {
-            Some(name) => Self::Endpoint(name.to_owned()),
-            None => Self::Program {
-                track: call.track(),
-                metric: call.metric().expect("a call to the seat has an endpoint"),
-            },
+    /// Whether `call` goes here.
+    pub fn takes(&self, plan: &Plan, call: CallId) -> bool {
+        match (self, plan.endpoint_of(call)) {
+            (Self::Endpoint(name), endpoint) => endpoint == Some(name),
+            (Self::Program { track, metric }, None) => call.track() == *track && call.metric() == Some(*metric),
+            (Self::Program { .. }, Some(_)) => false,
         }
     }
 

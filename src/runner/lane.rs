@@ -62,7 +62,7 @@ impl Lanes {
 
     /// The place of the lane that `call` goes to.
     pub fn of(&self, plan: &Plan, call: CallId) -> usize {
-        let place = self.0.get_index_of(&Destination::of(plan, call));
+        let place = self.0.keys().position(|destination| destination.takes(plan, call));
         place.expect("every destination that the mode calls is connected")
     }
 

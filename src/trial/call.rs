@@ -1,7 +1,7 @@
 //! The names of trials and calls. Tracks, items, arms and metrics are given by their places in the plan, from 0.
 
 /// One item, asked of one arm, once.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Trial {
     pub track: usize,
     pub item: usize,
@@ -10,7 +10,7 @@ pub struct Trial {
 }
 
 /// One repeat of one item: a trial for each arm, all asked side by side.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Round {
     pub track: usize,
     pub item: usize,
@@ -18,7 +18,7 @@ pub struct Round {
 }
 
 /// Names every call, in the runner and in the journal. All attempts at one call have the same name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum CallId {
     /// The seat is asked one turn of a trial. A single question has only turn 0.
     Seat { trial: Trial, turn: usize },

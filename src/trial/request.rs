@@ -120,7 +120,8 @@ impl Request {
             conversation: None,
             ..self.json_with(|attachment| json!([attachment.path, attachment.sha256]))
         };
-        let json = serde_json::to_vec(&asked).expect("a request has only text keys");
+        let mut json = Vec::with_capacity(2 * self.prompt.len() + 256);
+        serde_json::to_writer(&mut json, &asked).expect("a request has only text keys");
         hex::encode(Sha256::digest(json))
     }
 

@@ -7,7 +7,7 @@ mod ending;
 mod looks;
 mod queueing;
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -58,7 +58,7 @@ pub struct Dispatcher<'a> {
     pub in_flight: FuturesUnordered<LocalBoxFuture<'static, Ended>>,
     pub setup: Setup<'a>,
     stop: Option<Stop>,
-    rounds: HashMap<Round, OpenRound>,
+    rounds: BTreeMap<Round, OpenRound>,
     /// The calls that test the judges and have not passed yet. No round begins before they have.
     pending_checks: usize,
     /// Calls whose replies were found in an earlier run, and are yet to be journalled.
@@ -73,7 +73,7 @@ pub struct Dispatcher<'a> {
 struct OpenRound {
     text: RoundText,
     /// The calls that this invocation has taken up. None is taken up twice, whatever became of it.
-    taken: HashSet<CallId>,
+    taken: BTreeSet<CallId>,
     /// How many of them the round is still waiting for.
     unfinished: usize,
     /// By arm: the replies of a reused conversation's later turns.
@@ -96,7 +96,7 @@ impl<'a> Dispatcher<'a> {
             in_flight: FuturesUnordered::new(),
             setup,
             stop: None,
-            rounds: HashMap::new(),
+            rounds: BTreeMap::new(),
             pending_checks: 0,
             reused: VecDeque::new(),
             voids: Voids::default(),

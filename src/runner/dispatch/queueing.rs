@@ -1,6 +1,6 @@
 //! Puts the calls that the protocol asks for into their endpoints' queues.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 use super::{Dispatcher, OpenRound};
 use crate::diagnostic::Diagnostic;
@@ -24,7 +24,7 @@ impl Dispatcher<'_> {
         self.store_item(round, &item)?;
         let open = OpenRound {
             text: RoundText::read(self.journal.run(), round, item)?,
-            taken: HashSet::new(),
+            taken: BTreeSet::new(),
             unfinished: 0,
             reused_turns: HashMap::new(),
         };
