@@ -1,10 +1,11 @@
 //! A run's journal files, from which single records are read back by their offsets.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -20,9 +21,9 @@ use crate::trial::Reply;
 /// A run of many shards has more files than a process may keep open.
 const MOST_OPEN_FILES: usize = 32;
 
-/// How much is read around a record. A report reads the records item by item, which is nearly the order of the file.
-const READ_BEFORE: u64 = 16 << 10;
-const READ_AFTER: u64 = 32 << 10;
+/// Journals are read in blocks, because a report reads its records in nearly the order of the file.
+const BLOCK: usize = 16 << 10;
+const MOST_KEPT_BLOCKS: usize = 32;
 
 /// Where a record's line is, so that a replay need not keep its text.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,7 +45,7 @@ pub struct Address {
 #[derive(Default)]
 pub(super) struct Files {
     all: Vec<Journal>,
-    open: RefCell<HashMap<u32, OpenJournal>>,
+    open: RefCell<BTreeMap<u32, OpenJournal>>,
 }
 
 struct Journal {
@@ -58,9 +59,8 @@ struct OpenJournal {
     format: Format,
     file: File,
     text_file: Option<TextFile>,
-    /// The part of the file that was read last, and where it starts.
-    window: Vec<u8>,
-    window_start: u64,
+    /// By their offsets. The last block of a file that is being written may have grown since it was read.
+    blocks: BTreeMap<usize, Vec<u8>>,
 }
 
 impl Files {
@@ -177,28 +177,35 @@ impl OpenJournal {
             format,
             file,
             text_file: None,
-            window: Vec::new(),
-            window_start: 0,
+            blocks: BTreeMap::new(),
         })
     }
 
-    fn bytes(&mut self, start: u64, len: u64) -> io::Result<Vec<u8>> {
-        let window_end = self.window_start + self.window.len() as u64;
-        if start < self.window_start || start + len > window_end {
-            self.window_start = start.saturating_sub(READ_BEFORE);
-            self.window.clear();
-            self.file.seek(SeekFrom::Start(self.window_start))?;
-            let wanted = start - self.window_start + len + READ_AFTER;
-            self.window.reserve(wanted as usize);
-            (&self.file).take(wanted).read_to_end(&mut self.window)?;
+    fn bytes(&mut self, start: usize, len: usize) -> io::Result<Vec<u8>> {
+        let in_block = start % BLOCK;
+        if let Some(bytes) = self.block(start - in_block)?.get(in_block..in_block + len) {
+            return Ok(bytes.to_vec());
         }
-        let offset = (start - self.window_start) as usize;
-        let bytes = self.window.get(offset..offset + len as usize);
-        Ok(bytes.ok_or(io::ErrorKind::UnexpectedEof)?.to_vec())
+        let mut bytes = vec![0; len];
+        self.file.read_exact_at(&mut bytes, start as u64)?;
+        Ok(bytes)
+    }
+
+    fn block(&mut self, start: usize) -> io::Result<&[u8]> {
+        if !self.blocks.contains_key(&start) {
+            let mut block = vec![0; BLOCK];
+            let size = self.file.read_at(&mut block, start as u64)?;
+            block.truncate(size);
+            if self.blocks.len() == MOST_KEPT_BLOCKS {
+                self.blocks.clear();
+            }
+            self.blocks.insert(start, block);
+        }
+        Ok(&self.blocks[&start])
     }
 
     fn read<T>(&mut self, start: u32, len: u32, parse: fn(Format, &[u8]) -> serde_json::Result<T>) -> Result<T> {
-        let bytes = self.bytes(start.into(), len.into());
+        let bytes = self.bytes(start as usize, len as usize);
         let mut bytes = bytes.map_err(|error| Error::unreadable(&self.path, &error))?;
         parse(self.format, chain::object_in(&mut bytes)).map_err(|_| changed_while_read(&self.path))
     }

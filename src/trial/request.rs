@@ -117,10 +117,12 @@ impl Request {
     /// A hash of all that it asks. It covers the attachments' bytes, and leaves out the conversation's id.
     pub fn digest(&self) -> String {
         let asked = JsonRequest {
+            // It is the last of the messages too.
+            prompt: "",
             conversation: None,
             ..self.json_with(|attachment| json!([attachment.path, attachment.sha256]))
         };
-        let mut json = Vec::with_capacity(2 * self.prompt.len() + 256);
+        let mut json = Vec::with_capacity(self.prompt.len() + 256);
         serde_json::to_writer(&mut json, &asked).expect("a request has only text keys");
         hex::encode(Sha256::digest(json))
     }

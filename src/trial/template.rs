@@ -28,6 +28,8 @@ pub struct Template {
     source: Arc<str>,
     variables: BTreeSet<String>,
     sole_variable: Option<String>,
+    /// What it prints, if it has no tags. Most system prompts are such, and are then rendered only once.
+    constant: Option<Arc<str>>,
 }
 
 impl Template {
@@ -43,12 +45,17 @@ impl Template {
 
         let variables = variables_of(&env, source, &tags).map_err(|e| invalid(&e))?;
         let inside = source.strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}"));
-        Ok(Self {
+        let mut template = Self {
             env: Arc::new(env),
             source: source.into(),
             sole_variable: inside.and_then(|name| variables.get(name.trim()).cloned()),
             variables,
-        })
+            constant: None,
+        };
+        if tags.is_empty() && template.variables.is_empty() {
+            template.constant = template.render(|_| None).ok().map(Arc::from);
+        }
+        Ok(template)
     }
 
     /// A template that is part of this program's own text.
@@ -112,6 +119,9 @@ impl Template {
         lookup: impl Fn(&str) -> Option<&'a Value>,
         extra: &[(&str, minijinja::Value)],
     ) -> Result<String, String> {
+        if let Some(text) = &self.constant {
+            return Ok(text.to_string());
+        }
         if let Some(Value::String(text)) = self.sole_value(&lookup) {
             return Ok(text.clone());
         }
