@@ -103,7 +103,9 @@ impl Files {
 
     /// The record alone, which never needs the private folder.
     pub fn record(&self, at: Offset) -> Result<Record> {
-        self.with_open(at.file, |journal| Ok(journal.read(at.start, at.len, Format::read_record)?.record))
+        self.with_open(at.file, |journal| {
+            Ok(journal.read(at.start, at.len, Format::read_record)?.record)
+        })
     }
 
     pub fn text(&self, at: Offset) -> Result<Text> {

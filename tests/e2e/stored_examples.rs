@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::support::{Project, repository};
 
-const EXAMPLES: [&str; 1] = ["v1-states"];
+const EXAMPLES: [&str; 3] = ["v1-states", "v2-states", "v2-private"];
 
 /// The preregs that have no result yet, each with the commands that finish it. The last one prints the summary.
 const UNFINISHED: [(&str, &[&str]); 5] = [

@@ -1,0 +1,24 @@
+format: 1
+id: audited
+endpoints:
+  seat: {kind: command, run: [sh, seat.sh], concurrency: 1}
+  judge: {kind: command, run: [sh, judge.sh], concurrency: 1}
+switches: {NEW: off, DEPTH: 2}
+arms:
+  old: {}
+  new: {switches: {NEW: on}}
+tracks:
+  qa:
+    suite:
+      kind: questions
+      file: suites/audited.csv
+      score:
+        correct: {kind: pairwise, prompt: "Pick {{ answer }} {{ a }} {{ b }}",
+          labels: suites/labels.csv, require: [agreement > 50%], audit: 50%}
+        same: {kind: number}
+    n: 6
+    seeds: {dev: 1, held_out: 2}
+fingerprint: [seat.sh, judge.sh]
+ship:
+  better: {arm: new, against: old, when: [qa.correct.diff_lower > 0]}
+private: true
