@@ -89,9 +89,9 @@ impl<'a> Filled<'a> {
 impl SideBySide {
     fn new(group: Group<'_>, arm: Filled<'_>, control: Filled<'_>) -> Self {
         let mut both = Self {
-            items: Vec::new(),
-            arm: Vec::new(),
-            control: Vec::new(),
+            items: Vec::with_capacity(group.items.len()),
+            arm: Vec::with_capacity(group.items.len()),
+            control: Vec::with_capacity(group.items.len()),
         };
         for &item in group.items {
             if let Some((arm, control)) = arm.value(item).zip(control.value(item)) {
@@ -109,8 +109,10 @@ impl Cells {
         let cells = self.by_arm[arm].as_deref()?;
         Some(self.over_voids(group, &[cells], |void_as, _| {
             let arm = Filled::new(cells, void_as);
-            let measured = group.items.iter().filter_map(|&item| Some((item, arm.value(item)?)));
-            let (items, values): (Vec<usize>, Vec<f64>) = measured.unzip();
+            let mut items = group.items.to_vec();
+            items.retain(|&item| arm.value(item).is_some());
+            let mut values = Vec::with_capacity(items.len());
+            values.extend(items.iter().filter_map(|&item| arm.value(item)));
             let clusters = group.sheet.clusters_of(&items);
             self.estimator(group, clusters.as_deref(), level).mean(&values)
         }))

@@ -50,7 +50,13 @@ impl Measurements for Run {
 fn cells(run: &Run, track: usize, measure: Measure) -> Cells {
     let plan = &run.plan.tracks[track];
     let items = run.state.tracks[track].items().len();
-    let of_arm = |arm| (0..items).map(|item| cell(run, track, item, arm, measure)).collect();
+    let of_arm = |arm| {
+        let mut cells = Vec::with_capacity(items);
+        for item in 0..items {
+            cells.push(cell(run, track, item, arm, measure)?);
+        }
+        Some(cells)
+    };
     Cells {
         scale: plan.scale(measure),
         by_arm: (0..plan.arms.len()).map(of_arm).collect(),

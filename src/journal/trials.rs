@@ -179,12 +179,12 @@ impl TrackState {
         match measure {
             Measure::Score(metric) => self.marks(trial)[metric].score(),
             Measure::NoAnswer => Some(no_answer.is_some().into()),
-            Measure::CutOff => Some(totals.cut_off.into()),
+            Measure::CutOff => Some(totals.is_cut_off().into()),
             Measure::Seconds if self.has_reused_reply => None,
-            Measure::Seconds => Some(totals.seconds + self.trouble(trial).lost_seconds),
-            Measure::Tokens => totals.tokens.map(f64::from),
-            Measure::Usd => totals.usd,
-            Measure::ToolCalls => totals.tool_calls.map(f64::from),
+            Measure::Seconds => Some(totals.seconds() + self.trouble(trial).lost_seconds),
+            Measure::Tokens => totals.tokens().map(f64::from),
+            Measure::Usd => totals.usd(),
+            Measure::ToolCalls => totals.tool_calls().map(f64::from),
         }
     }
 

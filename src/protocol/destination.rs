@@ -78,7 +78,7 @@ impl Destination {
 pub fn expected(run: &Run, call: CallId, endpoint: &Endpoint) -> Expected<'static> {
     match call {
         CallId::Seat { trial, .. } => {
-            let used = run.state.tracks[trial.track].earlier_totals(trial).seconds;
+            let used = run.state.tracks[trial.track].earlier_totals(trial).seconds();
             let limit = match run.plan.budget.per_item.time {
                 Some(for_all_turns) => for_all_turns.0.saturating_sub(Duration::from_secs_f64(used)),
                 None => endpoint.timeout.0,

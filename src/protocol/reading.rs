@@ -84,10 +84,10 @@ impl Protocol<'_> {
         if reply.filtered {
             return Some(NoAnswer::Filtered);
         }
-        if is_over(totals.tokens, limits.tokens) {
+        if is_over(totals.tokens(), limits.tokens) {
             return Some(NoAnswer::OverranTokens);
         }
-        if is_over(totals.tool_calls, limits.tool_calls) {
+        if is_over(totals.tool_calls(), limits.tool_calls) {
             return Some(NoAnswer::OverranToolCalls);
         }
         let has_field = |name: &&str| reply.fields.get(*name).is_some_and(|value| !value.is_null());
