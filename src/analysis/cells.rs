@@ -12,7 +12,10 @@ pub struct Cells {
 }
 
 /// The repeats of one item and arm. It is empty if a table has no row for them.
+///
+/// It is packed, since a large run has a million of them.
 #[derive(Clone, Copy, Default)]
+#[repr(Rust, packed(4))]
 pub struct Cell {
     sum: f64,
     measured: u32,
