@@ -153,7 +153,7 @@ impl<'a> Failed<'a> {
         let mut supposition = format!("If the true {} is {}", condition.stat.noun(), self.show(supposed));
         if condition.margin(self.seen) > NO_MARGIN {
             supposition += ", as seen here";
-        } else {
+        } else if condition.margin(self.seen) < -NO_MARGIN {
             supposition.insert_str(0, "The estimate itself fails the rule. ");
         }
         let is_exact = reading.method == Some(Method::Exact);
