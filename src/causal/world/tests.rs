@@ -219,11 +219,10 @@ fn the_oracle_agrees_with_monte_carlo_beyond_enumeration() {
             )
         };
         let outcomes: Vec<bool> = (0..3000).filter_map(episode).collect();
-        let Some(exact) = sample
-            .exact()
-            .and_then(|exact| exact.to_f64())
-            .filter(|_| outcomes.len() > 300)
-        else {
+        if outcomes.len() <= 300 {
+            continue;
+        }
+        let Some(exact) = sample.exact().and_then(|exact| exact.to_f64()) else {
             continue;
         };
         let (hits, trials) = (
