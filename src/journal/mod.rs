@@ -44,7 +44,7 @@ pub use files::{Address, Offset, read_reply};
 pub use mark::ScoreState;
 pub use names::{CallName, TrialName};
 pub use narrowing::{Narrowing, Wanted};
-pub use private::text_file_of;
+pub use private::{copy_private_text, text_file_of};
 pub use record::{Calibrated, Failed, Meter, NoAnswer, Record, Replied, Settled, StoredItem, Text, Then};
 pub use run::{ReplayError, Run, Status};
 pub use shard::Shard;

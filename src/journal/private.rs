@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 use super::record::Text;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
-use crate::store::Stored;
+use crate::store::{Stored, copy_file, create_ignored_folder};
 
 pub(super) const FOLDER: &str = "private";
 
@@ -49,6 +49,22 @@ pub(super) struct TextFile {
 pub fn text_file_of(journal: &Path) -> PathBuf {
     let run = journal.ancestors().nth(2).unwrap_or(Path::new(""));
     run.join(FOLDER).join(journal.file_name().unwrap_or_default())
+}
+
+/// Copies the text file of the journal `source` to where the journal `target` keeps its own.
+///
+/// A text file only ever grows, so nothing is copied if the source has none, or the target already has as much.
+pub fn copy_private_text(source: &Path, target: &Path) -> Result<()> {
+    let source = text_file_of(source);
+    let target = text_file_of(target);
+    let size = |file: &Path| file.metadata().map_or(0, |found| found.len());
+    if size(&source) > size(&target)
+        && let Some(folder) = target.parent()
+    {
+        create_ignored_folder(folder)?;
+        copy_file(&source, &target)?;
+    }
+    Ok(())
 }
 
 /// The error for a command that needs text which is not on this machine.

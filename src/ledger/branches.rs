@@ -10,8 +10,8 @@ use super::run_list::{Entry, RunList};
 use super::sealed::Seal;
 use super::write_lock::WriteLock;
 use crate::error::{Error, Result};
-use crate::journal::{JournalName, Kind, Run, StoredPlan, text_file_of};
-use crate::store::{copy_file, create_ignored_folder, remove_file};
+use crate::journal::{JournalName, Kind, Run, StoredPlan, copy_private_text, text_file_of};
+use crate::store::{copy_file, remove_file};
 
 /// The journals of one branch's run, by their file names, in the order of writing.
 type Lineage = Vec<String>;
@@ -88,13 +88,7 @@ fn finish_moves(run_list: &RunList) -> Result<Vec<String>> {
 
 /// Copies whichever of a journal and its private text is here.
 fn copy_journal(source: &Path, target: &Path) -> Result<()> {
-    let text = text_file_of(target);
-    if let Some(folder) = text.parent()
-        && text_file_of(source).is_file()
-    {
-        create_ignored_folder(folder)?;
-        copy_file(&text_file_of(source), &text)?;
-    }
+    copy_private_text(source, target)?;
     if source.is_file() {
         copy_file(source, target)?;
     }

@@ -13,7 +13,7 @@ use super::uses::check_uses;
 use super::write_lock::WriteLock;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
-use crate::journal::{Kind, ReplayError, Run, StoredPlan, text_file_of};
+use crate::journal::{Kind, ReplayError, Run, StoredPlan, copy_private_text};
 use crate::prereg::Prereg;
 use crate::seal::changed_files;
 use crate::store::copy_file;
@@ -52,8 +52,11 @@ pub fn merge(prereg: &Prereg, seal: &mut Seal, _: &WriteLock, folders: &[PathBuf
             copy_file(journal, &target)?;
         }
     }
-    for source in sources.iter().flat_map(|run| Run::journals(run)) {
-        copy_private_text(&joined, &source)?;
+    if joined.plan.private {
+        for source in sources.iter().flat_map(|run| Run::journals(run)) {
+            let target = Run::journal_folder(&folder).join(source.file_name().unwrap_or_default());
+            copy_private_text(&source, &target)?;
+        }
     }
     let joined = Run::open(&folder, &listed)?;
     seal.run_list.register_run(&joined, &joined.extents)?;
@@ -69,18 +72,6 @@ fn explain_misfit(error: ReplayError) -> Error {
         }
         ReplayError::Other(error) => error.with_fix("copy that shard's results again, or run the shard again"),
     }
-}
-
-/// Brings along the private text of a shard's `journal`, if that came with it and has more than the run's own copy.
-fn copy_private_text(run: &Run, journal: &Path) -> Result<()> {
-    let source = text_file_of(journal);
-    let target = run.text_folder().join(source.file_name().unwrap_or_default());
-    let size = |file: &Path| file.metadata().map_or(0, |found| found.len());
-    if run.plan.private && size(&source) > size(&target) {
-        run.create_text_folder()?;
-        copy_file(&source, &target)?;
-    }
-    Ok(())
 }
 
 /// A folder that holds some journals of a run.

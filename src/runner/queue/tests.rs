@@ -241,7 +241,8 @@ fn an_outage_is_waited_out_with_one_call_at_a_time_on_changing_items() {
             .collect();
         assert!(probes.len() > 35);
         for pair in probes.windows(2) {
-            let ((start, end, call), (next_start, _, next_call)) = (pair[0], pair[1]);
+            let (start, end, call) = pair[0];
+            let (next_start, _, next_call) = pair[1];
             assert!(end <= next_start && next_start - start <= 5.0 && call != next_call);
         }
     }
